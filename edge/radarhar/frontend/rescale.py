@@ -1,0 +1,113 @@
+"""Brings I/Q of any rate and carrier to the front end's one scale of speed and time."""
+
+import numpy as np
+import soxr
+
+from radarhar.stream import (
+    CARRIER_GHZ,
+    FULL_SCALE,
+    HZ_PER_MPS,
+    RATE_HZ,
+    Band,
+    Complexes,
+    Floats,
+    Ints,
+)
+
+SAME_BAND = 0.02  # carriers this close differ by less than one FFT column
+PASSBAND = 0.92  # of the source's Nyquist frequency: what the resampler keeps
+HEADROOM = 0.5  # filters overshoot
+_GRAIN, _HOP = 128, 32
+_WINDOW = np.sin(np.pi * np.arange(_GRAIN) / _GRAIN) ** 2
+_WINDOW_OVERLAP = 1.5
+
+
+class _Vocoder:
+    """A phase vocoder: plays a signal `pace` times as fast and keeps its frequencies."""
+
+    def __init__(self, pace: float) -> None:
+        self._pace = pace
+        self._input: Complexes = np.zeros(0, complex)
+        self._dropped = 0
+        self._grains = 0
+        self._phase = np.zeros(_GRAIN)
+        self._tail = np.zeros((_GRAIN // _HOP - 1, _HOP), complex)
+
+    def process(self, signal: Complexes, *, last: bool) -> Complexes:
+        if not len(self._input) and not self._dropped:
+            self._input = signal[:1].repeat(_HOP)
+        padding = signal[::-1][: _GRAIN if last else 0]
+        self._input = np.concatenate([self._input, signal, padding])
+        latest = self._dropped + len(self._input) - _GRAIN - _HOP
+        numbers = np.arange(self._grains, max(self._grains, int(latest / _HOP / self._pace) + 2))
+        starts = (numbers * _HOP * self._pace).astype(int)
+        starts = starts[starts <= latest] - self._dropped
+        if not len(starts):
+            return signal[:0]
+        before, now = self._spectra(starts), self._spectra(starts + _HOP)
+        turns = np.angle(now * before.conj())
+        if not self._grains:
+            turns[0] = np.angle(now[0])
+        phases = np.cumsum(np.vstack([self._phase, turns]), axis=0)[1:]
+        grains = np.fft.ifft(np.abs(now) * np.exp(1j * phases)) * _WINDOW / _WINDOW_OVERLAP
+        output = np.vstack([self._tail, np.zeros((len(starts), _HOP))])
+        for part in reversed(range(_GRAIN // _HOP)):
+            output[part : part + len(starts)] += grains[:, part * _HOP : (part + 1) * _HOP]
+        self._phase, self._tail = phases[-1], output[len(starts) :]
+        self._grains += len(starts)
+        self._input = self._input[starts[-1] :]
+        self._dropped += starts[-1]
+        return output[: len(starts)].ravel()
+
+    def _spectra(self, starts: Ints) -> Complexes:
+        grains = self._input[starts[:, None] + np.arange(_GRAIN)]
+        return np.fft.fft((grains - grains.mean(axis=1, keepdims=True)) * _WINDOW)
+
+
+class Rescaler:
+    """Turns float [samples, 1 or 2] within ±1 into the stream's integer I/Q.
+
+    Resampling in proportion to the carrier puts each speed in the right FFT column, but runs
+    the clock fast or slow. The vocoder puts the clock right.
+    """
+
+    def __init__(self, rate_hz: float, carrier_ghz: float) -> None:
+        ratio = carrier_ghz / CARRIER_GHZ
+        if abs(ratio - 1) <= SAME_BAND:
+            ratio = 1
+        self.band = Band(PASSBAND * rate_hz / 2 / ratio / HZ_PER_MPS)
+        self._rate_hz, self._ratio = rate_hz, ratio
+        self._start()
+
+    def process(self, samples: Floats) -> Ints:
+        iq = np.broadcast_to(samples, (len(samples), 2))
+        if self._rest is None and len(iq):
+            self._rest = iq[0].copy()
+        return self._convert(iq, last=False)
+
+    def finish(self) -> Ints:
+        """What the filters still hold. The next samples start a new stretch of signal."""
+        rest = self._convert(np.zeros((0, 2)), last=True)
+        self._start()
+        return rest
+
+    def _start(self) -> None:
+        self._rest: Floats | None = None  # the filters start from zero: spare them a step
+        self._vocoder = None if self._ratio == 1 else _Vocoder(self._ratio)
+        self._resampler = None
+        if self._rate_hz != (rate_hz := RATE_HZ * self._ratio):
+            self._resampler = soxr.ResampleStream(self._rate_hz, rate_hz, 2, dtype="float64")
+
+    def _convert(self, samples: Floats, *, last: bool) -> Ints:
+        rest = 0 if self._rest is None else self._rest
+        iq = np.ascontiguousarray(samples - rest, np.float64)
+        if self._resampler:
+            iq = self._resampler.resample_chunk(iq, last=last)
+        if self._vocoder:
+            iq = as_pairs(self._vocoder.process(iq[:, 0] + 1j * iq[:, 1], last=last))
+        return np.rint((iq + rest) * (FULL_SCALE * HEADROOM)).astype(np.int32)
+
+
+def as_pairs(signal: Complexes) -> Floats:
+    """A complex signal as [samples, I/Q]."""
+    return np.stack([signal.real, signal.imag], axis=1)

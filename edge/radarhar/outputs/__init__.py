@@ -1,0 +1,1 @@
+"""Where the pipeline's events go: text, plots, MQTT."""

@@ -1,0 +1,144 @@
+"""I/Q recordings: WAV of any rate and sample format, and CSV with `time_s,i,q`."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from radarhar.errors import RecordingError
+from radarhar.frontend.rescale import Rescaler
+from radarhar.recordings.tables import read_header, read_numbers
+from radarhar.settings import RadarSettings
+from radarhar.stream import RATE_HZ, Chunk, Floats, Gap
+
+RATE_RANGE_HZ = (100, 768_000)
+MAX_GAP_S = 24 * 3600
+MIN_GAP_S = 0.02  # timestamps jitter and are rounded; a step this much too long is lost data
+SIMULATED = "simulated by radarhar"
+BLOCK_S = 10
+BLOCK_SAMPLES = 100_000
+
+
+def read_wav(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
+    try:
+        with soundfile.SoundFile(path) as sound:
+            if sound.channels > 2:
+                raise RecordingError(
+                    f"{path}: {sound.channels} channels. Expected I and Q, or one for a mono radar"
+                )
+            size = min(BLOCK_SAMPLES, BLOCK_S * sound.samplerate)
+            peak = _peak(path, sound.blocks(size, always_2d=True))
+            sound.seek(0)
+            blocks = (block / peak for block in sound.blocks(size, always_2d=True))
+            yield from _rescaled(path, blocks, sound.samplerate, settings)
+    except soundfile.LibsndfileError as error:
+        raise RecordingError(f"{path}: not a readable WAV file: {error.error_string}") from None
+
+
+def write_wav(path: Path, iq: Floats, *, simulated: bool) -> None:
+    """Save [samples, 1 or 2] within ±1, at the stream's rate."""
+    with soundfile.SoundFile(path, "w", RATE_HZ, iq.shape[1], "PCM_24") as sound:
+        if simulated:
+            sound.comment = SIMULATED
+        sound.write(iq)
+
+
+def is_simulated_wav(path: Path) -> bool:
+    with contextlib.suppress(soundfile.LibsndfileError), soundfile.SoundFile(path) as sound:
+        return bool(sound.comment == SIMULATED)
+    return False
+
+
+def read_iq_csv(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
+    columns = ["time_s", "i", "q"] if "q" in read_header(path, ["time_s", "i"]) else ["time_s", "i"]
+    with tempfile.TemporaryFile() as spool:  # the rate and the scale need a pass of their own
+
+        def blocks() -> Iterator[Floats]:
+            spool.seek(0)
+            while data := spool.read(BLOCK_SAMPLES * len(columns) * 8):
+                yield np.frombuffer(data).reshape(-1, len(columns))
+
+        for block in read_numbers(path, columns, columns):
+            if np.isnan(block[:, 0]).any():
+                raise RecordingError(f"{path}: a row has no time_s")
+            spool.write(block[~np.isnan(block).any(axis=1)].tobytes())  # a blank is a lost sample
+        peak = _peak(path, (block[:, 1:] for block in blocks()))
+        period_s, gap_s = _timing(path, blocks())
+        rate_hz = float(f"{1 / period_s:.4g}")
+        yield from _rescaled(path, _cut_at_gaps(blocks(), period_s, gap_s, peak), rate_hz, settings)
+
+
+def _steps(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, Floats]]:
+    """Each block, with the time from each row's forerunner."""
+    previous = None
+    for block in blocks:
+        yield block, np.diff(block[:, 0], prepend=block[0, 0] if previous is None else previous)
+        previous = block[-1, 0]
+
+
+def _timing(path: Path, blocks: Iterable[Floats]) -> tuple[float, float]:
+    """The sampling period, and the shortest step that counts as a gap."""
+    gap_s, total_s, count = 0.0, 0.0, -1
+    for block, steps in _steps(blocks):
+        wrong = (steps < 0) | (steps > MAX_GAP_S)
+        if wrong.any():
+            raise RecordingError(
+                f"{path}: time_s goes backwards, or leaps over a day, at {block[wrong][0, 0]:g}"
+            )
+        if not gap_s and steps.any():
+            gap_s = MIN_GAP_S + 2 * float(np.median(steps[steps > 0]))
+        total_s += steps[steps <= gap_s].sum()
+        count += int((steps <= gap_s).sum())
+    if not total_s:
+        raise RecordingError(f"{path}: time_s never advances")
+    return total_s / count, gap_s
+
+
+def _cut_at_gaps(
+    blocks: Iterable[Floats], period_s: float, gap_s: float, peak: float
+) -> Iterator[Floats | Gap]:
+    for block, steps in _steps(blocks):
+        cuts = np.flatnonzero(steps > gap_s)
+        first, *others = np.split(block[:, 1:] / peak, cuts)
+        yield first
+        for step, samples in zip(steps[cuts], others, strict=True):
+            yield Gap(float(step) - period_s)
+            yield samples
+
+
+def _peak(path: Path, blocks: Iterable[Floats]) -> float:
+    peaks = [np.abs(block).max() for block in blocks if len(block)]
+    if not peaks:
+        raise RecordingError(f"{path}: the recording holds no samples")
+    if not np.isfinite(peaks).all():
+        raise RecordingError(f"{path}: some samples are not finite numbers")
+    return float(max(peaks)) or 1.0
+
+
+def _rescaled(
+    path: Path, blocks: Iterable[Floats | Gap], rate_hz: float, settings: RadarSettings
+) -> Iterator[Chunk]:
+    low, high = RATE_RANGE_HZ
+    if not low <= rate_hz <= high:
+        raise RecordingError(
+            f"{path}: {rate_hz:g} samples a second, outside {low} to {high}. Is time in seconds?"
+        )
+    yield from rescale(blocks, rate_hz, settings)
+
+
+def rescale(
+    blocks: Iterable[Floats | Gap], rate_hz: float, settings: RadarSettings
+) -> Iterator[Chunk]:
+    """The stream for blocks of float [samples, 1 or 2] within ±1."""
+    rescaler = Rescaler(rate_hz, settings.carrier_ghz)
+    yield rescaler.band
+    for block in blocks:
+        if isinstance(block, Gap):
+            yield rescaler.finish()
+            yield block
+        else:
+            yield rescaler.process(block[:, ::-1] if settings.invert else block)
+    yield rescaler.finish()

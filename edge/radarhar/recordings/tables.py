@@ -1,0 +1,146 @@
+"""CSV as people and spreadsheets save it: the one reader for signals, indexes and labels."""
+
+import csv
+import gzip
+import io
+import itertools
+import math
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from radarhar.errors import RecordingError
+from radarhar.stream import Floats
+
+SEPARATORS = ",;\t|"
+MAX_TITLE_LINES = 50
+MAX_LINE_CHARS = 10_000
+BLOCK_LINES = 20_000
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a table, which can name itself in an error."""
+
+    path: Path
+    line: int
+    cells: dict[str, str]
+
+    def error(self, cause: str) -> RecordingError:
+        return RecordingError(f"{self.path}, line {self.line}: {cause}")
+
+    def text(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def number(self, column: str) -> float:
+        """The cell's value, with a decimal point or comma. A blank cell is NaN."""
+        text = self.text(column)
+        try:
+            value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-") or "nan")
+        except ValueError:
+            value = math.inf
+        if math.isinf(value):
+            raise self.error(f"{column} is {text!r}, which is not a plain number")
+        return value
+
+
+def as_name(text: str) -> str:
+    """The spelling that column and activity names are compared in: 'Sit down' is 'sit_down'."""
+    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+
+
+class _Table:
+    def __init__(self, path: Path, text: io.TextIOBase, required: Sequence[str]) -> None:
+        self.path = path
+        self.line = 0
+        self.lines = self._bounded(text)
+        for line in itertools.islice(self.lines, MAX_TITLE_LINES):
+            for self.separator in SEPARATORS:
+                cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+                self.columns = [as_name(cell) for cell in cells]
+                if set(required) <= set(self.columns):
+                    named = [column for column in self.columns if column]
+                    if len(named) > len(set(named)):
+                        raise RecordingError(f"{path}: the header names a column twice")
+                    return
+        cause = "it has no header with the columns " + ", ".join(required)
+        raise RecordingError(f"{path}: {cause if self.line else 'the file is empty'}")
+
+    def _bounded(self, text: io.TextIOBase) -> Iterator[str]:
+        while line := text.readline(MAX_LINE_CHARS):
+            self.line += 1
+            if len(line) == MAX_LINE_CHARS:
+                raise RecordingError(
+                    f"{self.path}, line {self.line}: longer than {MAX_LINE_CHARS} characters"
+                )
+            yield line
+
+    def rows(self, lines: Iterator[str], after_line: int) -> Iterator[Row]:
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            if not any(cells) or [as_name(cell) for cell in cells] == self.columns:
+                continue
+            row = Row(
+                self.path,
+                after_line + reader.line_num,
+                dict(zip(self.columns, cells, strict=False)),
+            )
+            if any(cells[len(self.columns) :]):
+                raise row.error("more cells than the header has. Quote any that hold the separator")
+            yield row
+
+
+@contextmanager
+def _open(path: Path, required: Sequence[str]) -> Iterator[_Table]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as text:
+            yield _Table(path, text, required)
+    except UnicodeDecodeError:
+        raise RecordingError(f"{path}: not UTF-8 text. Save it as 'CSV UTF-8'") from None
+    except (OSError, EOFError, zlib.error, csv.Error) as error:
+        raise RecordingError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_header(path: Path, required: Sequence[str]) -> list[str]:
+    with _open(path, required) as table:
+        return table.columns
+
+
+def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
+    with _open(path, required) as table:
+        yield from table.rows(table.lines, table.line)
+
+
+def read_numbers(path: Path, columns: Sequence[str], required: Sequence[str]) -> Iterator[Floats]:
+    """Blocks of [rows, columns]. Blank cells and absent columns are NaN."""
+    with _open(path, required) as table:
+        present = [column in table.columns for column in columns]
+        places = [table.columns.index(column) for column in itertools.compress(columns, present)]
+        while lines := list(itertools.islice(table.lines, BLOCK_LINES)):
+            plain = _plain_numbers(lines, table)
+            if plain is None:
+                rows = table.rows(iter(lines), table.line - len(lines))
+                block = np.array([[row.number(column) for column in columns] for row in rows])
+            else:
+                block = np.full((len(plain), len(columns)), np.nan)
+                block[:, present] = plain[:, places]
+            if len(block):
+                yield block
+
+
+def _plain_numbers(lines: list[str], table: _Table) -> Floats | None:
+    """NumPy's parser, ten times as fast, for a block of nothing but finite numbers."""
+    if not lines[0].strip():
+        return None
+    try:
+        block = np.loadtxt(lines, delimiter=table.separator, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return block if block.shape[1] == len(table.columns) and np.isfinite(block).all() else None

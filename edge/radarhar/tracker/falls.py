@@ -1,0 +1,65 @@
+"""The stages of a fall: suspected, then cleared by being up again, or else confirmed."""
+
+from collections import deque
+from collections.abc import Mapping
+
+from radarhar.events import Fall, Stage
+
+FALL_BINS = 3  # a fall lasts longer than this; a glitch does not
+UPRIGHT = ("walk", "run", "jump")  # rising alone may be sitting up on the floor
+UPRIGHT_PROBABILITY = 0.8
+UPRIGHT_BINS, UPRIGHT_WINDOW_BINS = 10, 15  # two seconds out of three
+SAME_FALL_S = 3.0  # a body may go down in stages
+
+
+class FallStages:
+    def __init__(self) -> None:
+        self.person_is_down = False  # from a suspected fall until they are seen upright
+        self._number = 0
+        self._suspected_s: float | None = None
+        self._falling_s = -SAME_FALL_S
+        self._fall = deque([0.0] * FALL_BINS, FALL_BINS)
+        self._upright = deque[bool](maxlen=UPRIGHT_WINDOW_BINS)
+
+    def update(
+        self,
+        probabilities: Mapping[str, float] | None,
+        now_s: float,
+        *,
+        threshold: float,
+        confirm_delay_s: float,
+    ) -> list[Fall]:
+        """Take the next bin. With no data, time still runs towards confirmation."""
+        seen = probabilities or {}
+        self._fall.append(seen.get("fall", 0.0))
+        self._upright.append(sum(seen.get(name, 0.0) for name in UPRIGHT) >= UPRIGHT_PROBABILITY)
+        events = []
+        if sum(self._fall) >= threshold * FALL_BINS:
+            if self._suspected_s is None and now_s - self._falling_s >= SAME_FALL_S:
+                events.append(self.suspect(now_s))
+            self._falling_s = now_s
+            self._upright.clear()
+        if sum(self._upright) >= UPRIGHT_BINS:
+            self.person_is_down = False
+            events += self._settle(Stage.CLEARED, now_s)
+        if self._suspected_s is not None and now_s - self._suspected_s >= confirm_delay_s - 1e-6:
+            events += self._settle(Stage.CONFIRMED, now_s)
+        return events
+
+    def suspect(self, now_s: float) -> Fall:
+        """Start a new fall. The service also calls this to resume one after a restart."""
+        self._number += 1
+        self._suspected_s = now_s
+        self.person_is_down = True
+        self._upright.clear()
+        return Fall(now_s, Stage.SUSPECTED, self._number)
+
+    def acknowledge(self) -> None:
+        """Someone has come to help, so presence need no longer be held."""
+        self.person_is_down = self._suspected_s is not None
+
+    def _settle(self, stage: Stage, now_s: float) -> list[Fall]:
+        if self._suspected_s is None:
+            return []
+        self._suspected_s = None
+        return [Fall(now_s, stage, self._number)]

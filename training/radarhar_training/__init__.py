@@ -1,0 +1,1 @@
+"""Builds, quantizes and scores the models. It imports the front ends from `radarhar`."""

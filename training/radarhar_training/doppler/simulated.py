@@ -1,0 +1,88 @@
+"""Examples from the simulator, with labels eased where the radar could not have known."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from radarhar.frontend.doppler import FRAMES_PER_BIN
+from radarhar.recordings.spectrogram import analog_gain
+from radarhar.simulator import scenes
+from radarhar.simulator.doppler import Site
+from radarhar.simulator.mocap import Library
+from radarhar.simulator.motion import FRAME_HZ, Motion, Rng
+from radarhar.stream import BINS_PER_S, RATE_HZ, Complexes, Flags, Floats
+from radarhar_training.doppler.signals import blurred, features_of
+from radarhar_training.examples import Example, one_of
+
+ACTIVITIES = (
+    "walk",
+    "run",
+    "squat",
+    "stand_up",
+    "jump",
+    "sit_down",
+    "bend",
+    "fall",
+    "other",
+    "still",
+)
+SECONDS = 60
+EMPTY_SHARE, EVERYDAY_SHARE, BLURRED_SHARE, INVERTED_SHARE = 0.04, 0.12, 0.4, 0.2
+FAINT_DB = 13  # an echo's strongest column over the noise; under this, `still` is fair
+FALL_CORE_S = (-0.7, 0.4)  # around the impact; the rest of a fall may pass for something else
+
+
+def simulated(library: Library, labels: Sequence[str], rng: Rng) -> Example:
+    site, kind = Site.random(rng), rng.random()
+    if kind < EMPTY_SHARE:
+        motion = scenes.nobody(SECONDS)
+    elif kind < EMPTY_SHARE + EVERYDAY_SHARE:
+        motion = scenes.life(
+            rng, SECONDS, site.floor, library=library, mix=scenes.EVERYDAY, stay_s=6
+        )
+    else:
+        motion = scenes.life(rng, SECONDS, site.floor, library=library)
+    person = site.person_echo(motion, rng)
+    signal = person + site.room_echo(motion, rng)
+    if rng.random() < BLURRED_SHARE:
+        signal = blurred(signal, rng)
+    if rng.random() < INVERTED_SHARE:
+        signal = signal.conj()
+    features = features_of(site.receiver.sample(signal, rng)).values
+    allowed = _allowed(motion, labels, _strength_db(person, site) < FAINT_DB)
+    return Example(features, allowed[: len(features)])
+
+
+def _strength_db(echo: Complexes, site: Site) -> Floats:
+    size = RATE_HZ // BINS_PER_S // FRAMES_PER_BIN
+    frames, window = echo.reshape(-1, size), np.hanning(size).astype(np.float32)
+    spectra = np.fft.fft((frames - frames.mean(axis=1, keepdims=True)) * window)
+    frequency_hz = np.fft.fftfreq(size, 1 / RATE_HZ)
+    gain = analog_gain(frequency_hz) ** (2 * site.receiver.filter_stages)
+    power = (
+        np.abs(spectra) ** 2 * gain / site.receiver.noise_power(frequency_hz) / (window**2).sum()
+    )
+    return np.asarray(
+        10 * np.log10(power.reshape(-1, FRAMES_PER_BIN, size).mean(axis=1).max(axis=1) + 1e-9)
+    )
+
+
+def _allowed(motion: Motion, labels: Sequence[str], faint: Flags) -> Flags:
+    by_frame = np.where(motion.activity == "empty", "still", motion.activity)[:, None] == np.array(
+        labels
+    )
+    allowed: Flags = by_frame.reshape(len(faint), FRAME_HZ // BINS_PER_S, -1).any(axis=1)
+    falling = allowed[:, labels.index("fall")].copy()
+    time_s = (np.arange(len(faint)) + 0.5) / BINS_PER_S
+    core = np.zeros(len(faint), bool)
+    for impact in motion.impacts:
+        after_s = time_s - impact.time_s
+        if impact.kind != "slump":  # to a CW radar, a slump is sitting or lying down
+            core |= (after_s > FALL_CORE_S[0]) & (after_s < FALL_CORE_S[1])
+            falling |= (after_s > 0) & (after_s < 1.2)
+    allowed[falling & ~core] |= one_of(
+        labels, "fall", "other", "walk", "sit_down", "squat", "still"
+    )
+    allowed[faint] |= one_of(labels, "still")
+    allowed[~faint & allowed[:, labels.index("still")]] |= one_of(labels, "other")
+    return allowed
