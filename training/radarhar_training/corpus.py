@@ -80,7 +80,8 @@ def gather(recipe: Recipe, folders: Sequence[Path], mocap: Path | None, cache: P
         shards: dict[Path, Callable[[], list[Example]]] = {}
         for first in range(0, len(entries), SHARD_SIZE):
             some, copies = entries[first : first + SHARD_SIZE], uses[folder].copies
-            key = fingerprint(common, copies, some, [(_stamp(e.path), e.spans()) for e in some])
+            facts = [(str(e.path), _stamp(e.path), e.activity, e.settings, e.spans()) for e in some]
+            key = fingerprint(common, copies, facts)
             shards[cache / f"{folder.resolve().name}-{key}.npz"] = functools.partial(
                 _recorded, *common, some, copies
             )

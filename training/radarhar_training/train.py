@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from radarhar.model.file import ModelInfo, write_model
-from radarhar_training.corpus import gather
+from radarhar_training.corpus import Corpus, gather
 from radarhar_training.examples import teaching_for
 from radarhar_training.recipe import Recipe
 
@@ -16,8 +16,10 @@ def train(
 ) -> None:
     """`work` keeps the examples, the checkpoint, and the model before quantization."""
     out.parent.mkdir(parents=True, exist_ok=True)
-    corpus = gather(recipe, folders, mocap, work / "examples")
+    train_on(gather(recipe, folders, mocap, work / "examples"), recipe, out, work)
 
+
+def train_on(corpus: Corpus, recipe: Recipe, out: Path, work: Path) -> None:
     # TensorFlow is slow to load, so bad data has been refused first.
     from radarhar_training.export import to_tflite
     from radarhar_training.fit import fit

@@ -11,14 +11,23 @@ from radarhar.errors import RadarharError
 
 
 class Commands(click.Group):
-    def __init__(self, package: str, *, commands: dict[str, str], help: str, needs: str) -> None:
-        """Each command is `command` in the package's module of that name.
+    def __init__(
+        self,
+        package: str,
+        *,
+        commands: dict[str, str],
+        help: str,
+        needs: str,
+        modules: dict[str, str] | None = None,
+    ) -> None:
+        """Each command is `command` in the package's module of that name, or in `modules`.
 
         `needs` names the extras to install if one of their libraries is missing.
         """
         super().__init__(help=help, context_settings={"help_option_names": ["-h", "--help"]})
         click.version_option(package_name="radarhar")(self)
-        self._package, self._summaries, self._needs = package, commands, needs
+        self._summaries, self._needs = commands, needs
+        self._modules = modules or {name: f"{package}.{name}" for name in commands}
         # Our products are tiny. Idle BLAS threads would only spin, and slow the start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -28,7 +37,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self._summaries:
             return None
-        command: click.Command = importlib.import_module(f"{self._package}.{cmd_name}").command
+        command: click.Command = importlib.import_module(self._modules[cmd_name]).command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -71,6 +71,8 @@ class Rescaler:
     the clock fast or slow. The vocoder puts the clock right.
     """
 
+    _rest: Floats | None  # the first sample: the filters start from zero, so spare them a step
+
     def __init__(self, rate_hz: float, carrier_ghz: float) -> None:
         ratio = carrier_ghz / CARRIER_GHZ
         if abs(ratio - 1) <= SAME_BAND:
@@ -92,7 +94,7 @@ class Rescaler:
         return rest
 
     def _start(self) -> None:
-        self._rest: Floats | None = None  # the filters start from zero: spare them a step
+        self._rest = None
         self._vocoder = None if self._ratio == 1 else _Vocoder(self._ratio)
         self._resampler = None
         if self._rate_hz != (rate_hz := RATE_HZ * self._ratio):
@@ -100,7 +102,7 @@ class Rescaler:
 
     def _convert(self, samples: Floats, *, last: bool) -> Ints:
         rest = 0 if self._rest is None else self._rest
-        iq = np.ascontiguousarray(samples - rest, np.float64)
+        iq: Floats = np.ascontiguousarray(samples - rest, np.float64)
         if self._resampler:
             iq = self._resampler.resample_chunk(iq, last=last)
         if self._vocoder:

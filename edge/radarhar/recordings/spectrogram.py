@@ -78,7 +78,7 @@ class Spectrogram:
                 times[first : first + _BLOCK_FRAMES], self.time_s, np.arange(len(self.time_s))
             )
             start = int(rows[0])
-            power = 10 ** (self.power_db[start : int(rows[-1]) + 2] / 10)
+            power: Floats = 10 ** (self.power_db[start : int(rows[-1]) + 2] / 10)
             columns = np.interp(speeds, self.velocity_mps, np.arange(len(self.velocity_mps)))
             power = _between(_between(power.T, columns).T, rows - start)
             power[:, outside] = 1

@@ -24,8 +24,8 @@ class Site:
     pet: bool = False
 
     @classmethod
-    def random(cls, rng: Rng) -> "Site":
-        floor = Floor.random(rng)
+    def random(cls, rng: Rng, floor: Floor | None = None) -> "Site":
+        floor = floor or Floor.random(rng)
         return cls(
             floor=floor,
             mounting=Mounting.random(rng),

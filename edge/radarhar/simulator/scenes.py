@@ -71,37 +71,45 @@ def life(
     stay_s: float = DRILL_STAY_S,
 ) -> Motion:
     """One person's episodes in random order, from motion capture where the library has them."""
-    library = library or Library()
     stage = Stage(Person.random(rng), floor, rng)
-
-    def gait(activity: str) -> Gait:
-        if library.gaits.get(activity) and rng.random() < MOCAP_SHARE:
-            return library.gait(activity, stage.person, rng)
-        return Gait.parametric(activity, stage.person, rng)
-
     while stage.seconds < seconds:
         kind, stay = _draw(rng, mix), rng.exponential(stay_s)
+        source = library if library and rng.random() < MOCAP_SHARE else Library()
         x, y = stage.place_m
         if abs(x) > floor.width_m / 2 + 0.7 or not floor.near_m - 0.3 < y < floor.far_m + 1:
             kind = "walk"
         if kind == "run" or (kind == "walk" and rng.random() < 0.2):
-            stage.go(gait(kind), *_lengths(stage, 4 if kind == "run" else 0))
+            stage.go(_gait(stage, source, kind), *_lengths(stage, 4 if kind == "run" else 0))
         elif kind == "walk":
-            stage.go(gait(kind), *(floor.spot(rng) for _ in range(rng.integers(1, 4))))
+            stage.go(
+                _gait(stage, source, kind), *(floor.spot(rng) for _ in range(rng.integers(1, 4)))
+            )
         elif kind == "fall":
             how = _draw(rng, FALL_KINDS)
             if how in ("trip", "slip") or rng.random() < 0.3:
-                stage.go(gait("walk"), floor.spot(rng), stop=how not in ("trip", "slip"))
+                stage.go(
+                    _gait(stage, source, "walk"), floor.spot(rng), stop=how not in ("trip", "slip")
+                )
             stage.act(falls.fall_and_get_up, how, 0.5 + 1.5 * stay)
-        elif library.episodes.get(kind) and rng.random() < MOCAP_SHARE:
-            stage.play(library.episode(kind, stage.person, rng, stay))
-        elif kind in _WITH_A_STAY:
-            stage.act(_WITH_A_STAY[kind], stay)
         else:
-            stage.act({"bend": episodes.bend, "jump": episodes.jump}.get(kind, _potter))
+            _perform(stage, source, kind, stay)
         if rng.random() < 0.5:
             stage.act(Actor.rest, rng.uniform(0.2, 2))
     return stage.motion(seconds)
+
+
+def _gait(stage: Stage, library: Library, activity: str) -> Gait:
+    make = library.gait if library.gaits.get(activity) else Gait.parametric
+    return make(activity, stage.person, stage.rng)
+
+
+def _perform(stage: Stage, library: Library, kind: str, stay_s: float) -> None:
+    if library.episodes.get(kind):
+        stage.play(library.episode(kind, stage.person, stage.rng, stay_s))
+    elif kind in _WITH_A_STAY:
+        stage.act(_WITH_A_STAY[kind], stay_s)
+    else:
+        stage.act({"bend": episodes.bend, "jump": episodes.jump}.get(kind, _potter))
 
 
 def _lengths(stage: Stage, spare_m: float) -> list[Floats]:
@@ -150,27 +158,30 @@ def visit(rng: Rng, *, fall: str | None = "trip", stay_s: float = 20.0) -> Motio
 def paper_group(rng: Rng, person: Person, library: Library) -> Motion:
     """40 s of the CW paper's protocol: five activities in random order, about 3 m from the radar.
 
-    As in the paper every instant has one of the five labels, so a pause belongs to the activity
-    before it. Standing up can only follow the squat.
+    Standing up can only follow the squat. What the library lacks, the parametric body does.
     """
     stage = Stage(person, Floor(), rng, start_m=np.array([0.0, 3.0]))
     order = rng.permutation(["walk", "run", "squat", "jump"])
     for kind, end_s in zip(order, np.cumsum(rng.dirichlet([25] * 4)) * PAPER_GROUP_S, strict=True):
         left_s = end_s - stage.seconds
         if kind == "squat":
-            stage.play(library.episode("squat", person, rng, max(1, (left_s - 2) / 2)))
+            _perform(stage, library, "squat", max(1, (left_s - 2) / 2))
             stage.act(Actor.rest, max(0.5, end_s - stage.seconds))
         elif kind == "jump":
-            while stage.seconds < end_s or left_s:
-                stage.play(library.episode("jump", person, rng))
-                left_s = 0
+            _perform(stage, library, "jump", 0)
+            while stage.seconds < end_s:
+                _perform(stage, library, "jump", 0)
         else:
-            gait = library.gait(kind, person, rng)
+            gait = _gait(stage, library, kind)
             legs = max(1, round(left_s / (2 / gait.speed_mps + 1.1)))
             side = 1 if stage.place_m[1] < 3 else -1
             stage.go(gait, *(np.array([0, 3 + side * (-1) ** leg]) for leg in range(legs)))
     stage.act(Actor.rest, max(0.1, PAPER_GROUP_S - stage.seconds))
-    motion = stage.motion(PAPER_GROUP_S)
+    return stage.motion(PAPER_GROUP_S)
+
+
+def labelled_as_in_paper(motion: Motion) -> Motion:
+    """Every instant has one of the five labels, so a pause belongs to the activity before it."""
     named = np.flatnonzero(np.isin(motion.activity, PAPER_ACTIVITIES))
     latest = named[(np.searchsorted(named, np.arange(len(motion.activity)), "right") - 1).clip(0)]
     return Motion(motion.position_m, motion.activity[latest])

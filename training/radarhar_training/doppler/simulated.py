@@ -43,7 +43,7 @@ def simulated(library: Library, labels: Sequence[str], rng: Rng) -> Example:
     else:
         motion = scenes.life(rng, SECONDS, site.floor, library=library)
     person = site.person_echo(motion, rng)
-    signal = person + site.room_echo(motion, rng)
+    signal: Complexes = person + site.room_echo(motion, rng)
     if rng.random() < BLURRED_SHARE:
         signal = blurred(signal, rng)
     if rng.random() < INVERTED_SHARE:
