@@ -107,7 +107,9 @@ class Rescaler:
             iq = self._resampler.resample_chunk(iq, last=last)
         if self._vocoder:
             iq = as_pairs(self._vocoder.process(iq[:, 0] + 1j * iq[:, 1], last=last))
-        return np.rint((iq + rest) * (FULL_SCALE * HEADROOM)).astype(np.int32)
+        else:
+            iq += rest
+        return np.rint(iq * (FULL_SCALE * HEADROOM)).astype(np.int32)
 
 
 def as_pairs(signal: Complexes) -> Floats:

@@ -1,6 +1,7 @@
 """I/Q recordings: WAV of any rate and sample format, and CSV with `time_s,i,q`."""
 
 import contextlib
+import mmap
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,13 +19,14 @@ RATE_RANGE_HZ = (100, 768_000)
 MAX_GAP_S = 24 * 3600
 MIN_GAP_S = 0.02  # timestamps jitter and are rounded; a step this much too long is lost data
 SIMULATED = "simulated by radarhar"
+HEADER_BYTES = 65_536
 BLOCK_S = 10
 BLOCK_SAMPLES = 100_000
 
 
 def read_wav(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
     try:
-        with soundfile.SoundFile(path) as sound:
+        with soundfile.SoundFile(_finished(path)) as sound:
             if sound.channels > 2:
                 raise RecordingError(
                     f"{path}: {sound.channels} channels. Expected I and Q, or one for a mono radar"
@@ -36,6 +38,20 @@ def read_wav(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
             yield from _rescaled(path, blocks, sound.samplerate, settings)
     except soundfile.LibsndfileError as error:
         raise RecordingError(f"{path}: not a readable WAV file: {error.error_string}") from None
+
+
+def _finished(path: Path) -> Path | mmap.mmap:
+    """The file, or a view with its length put right if the recorder stopped before it could."""
+    with path.open("rb") as file:
+        view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    at = view.find(b"data", 12, HEADER_BYTES) + 4
+    size = int.from_bytes(view[at : at + 4], "little")
+    end = at + 4 + size + size % 2
+    after = view[end : end + 3]
+    if view[:4] != b"RIFF" or at < 12 or len(after) < 3 or after.isalnum():  # a chunk's name
+        return path
+    view[4:8] = view[at : at + 4] = b"\xff" * 4
+    return view
 
 
 def write_wav(path: Path, iq: Floats, *, simulated: bool) -> None:

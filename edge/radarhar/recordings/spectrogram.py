@@ -1,5 +1,6 @@
 """Measured spectrograms (.npz), played as I/Q with their magnitudes and random phases."""
 
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -18,6 +19,17 @@ from radarhar.stream import HZ_PER_MPS, RATE_HZ, Chunk, Complexes, Floats
 ANALOG_BAND_HZ = (20, 915)
 MAX_BYTES = 500_000_000
 MAX_SECONDS = 24 * 3600
+NPZ_ERRORS = (
+    OSError,
+    EOFError,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    SyntaxError,
+    tokenize.TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 _HOP = 32
 _BLOCK_FRAMES = 1024
 _FREQUENCIES_HZ = np.fft.fftfreq(SIZE, 1 / RATE_HZ)
@@ -50,7 +62,7 @@ class Spectrogram:
                     times, speeds = (
                         arrays[key].astype(float) for key in ("time_s", "velocity_mps")
                     )
-        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        except NPZ_ERRORS as error:
             raise RecordingError(
                 f"{path}: not a spectrogram with power_db, time_s and velocity_mps: {error}"
             ) from None

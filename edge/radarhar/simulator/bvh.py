@@ -48,7 +48,7 @@ def read_bvh(path: Path) -> tuple[Floats, float]:
         places = _forward(nodes, np.array(parts[2].split(), float).reshape(-1, width))
         position = np.stack([places[_find(nodes, joint)] for joint in JOINTS], axis=1)
         legs = (position[:, [PELVIS]] - position[:, [L_ANKLE, R_ANKLE]]).max(axis=0).mean(axis=0)
-    except (OSError, ValueError, IndexError) as error:
+    except (OSError, ValueError, LookupError) as error:
         raise RecordingError(f"{path}: not a readable BVH file: {error}") from None
     y_is_up = legs[1] > legs[2]
     return position[..., [2, 0, 1]] if y_is_up else position, 1 / float(parts[1])

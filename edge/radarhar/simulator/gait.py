@@ -63,11 +63,12 @@ class Gait:
         place, bearing = np.zeros(2), 0.0
         bearings, efforts = [np.zeros(4)], [np.zeros(4)]
         ramp_s = rng.uniform(0.35, 0.9) + 0.1 * self.speed_mps
-        for waypoint in waypoints_m:
+        for leg, waypoint in enumerate(waypoints_m, 1):
             way = waypoint - place
             turn = (np.arctan2(way[1], way[0]) - bearing + np.pi) % (2 * np.pi) - np.pi
             turn_s = 0.5 + abs(turn) * rng.uniform(0.2, 0.5)
             straight_s = max(0.8, float(np.hypot(*way)) / self.speed_mps)
+            straight_s += ramp_s / 2 * ((leg == 1) + (stop and leg == len(waypoints_m)))
             time_s = np.arange(frames(turn_s * 0.7 + straight_s)) / FRAME_HZ
             bearings.append(bearing + turn * ease(time_s / turn_s))
             slowed = min(abs(turn) / np.pi * rng.uniform(0.7, 1), 0.85)

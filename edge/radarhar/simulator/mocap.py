@@ -4,7 +4,6 @@ An index gives one label a clip. Where each movement starts and ends is found fr
 """
 
 import itertools
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ import numpy as np
 
 from radarhar.errors import RecordingError
 from radarhar.recordings.dataset import read_index
+from radarhar.recordings.spectrogram import NPZ_ERRORS
 from radarhar.simulator.body import Person
 from radarhar.simulator.bvh import read_bvh
 from radarhar.simulator.gait import STRIDE_POSES, Gait
@@ -117,7 +117,7 @@ def _load(path: Path) -> Floats:
                     clip["position_m"][:, order].astype(float),
                     float(clip["rate_hz"]),
                 )
-        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
+        except NPZ_ERRORS as error:
             raise RecordingError(f"{path}: not a motion capture clip: {error}") from None
     if len(position) < 0.3 * rate_hz or not np.isfinite(position).all():
         raise RecordingError(f"{path}: under 0.3 s of motion, or joints that are not numbers")
