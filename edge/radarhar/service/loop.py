@@ -1,0 +1,132 @@
+"""The processing loop. One thread reads, decides, saves and publishes, so if it ever hangs, the
+broker's keep-alive and systemd's watchdog both run out.
+"""
+
+import contextlib
+import logging
+import queue
+import threading
+import time
+from typing import Self
+
+from radarhar.drivers import KINDS, open_driver
+from radarhar.errors import SettingsError
+from radarhar.model import Model
+from radarhar.outputs.journal import Journal
+from radarhar.outputs.mqtt import MqttOutput
+from radarhar.pipeline import Pipeline
+from radarhar.service.blindness import Blindness
+from radarhar.service.config import PINS, Config
+from radarhar.service.health import Health
+from radarhar.service.messages import Command, Output
+from radarhar.service.sensor import Sensor
+from radarhar.service.store import Store
+from radarhar.service.systemd import Systemd
+from radarhar.tracker.activity import NO_MOVEMENT
+
+FIRST_DATA_S = 1.5  # a board may take this long to start before that is a problem
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """A context manager. `attach` adds an output; any thread may put into `commands`."""
+
+    def __init__(self, config: Config, *, model: Model | None = None) -> None:
+        if not config.port:
+            raise SettingsError("port is missing: give the radar's, such as --port /dev/ttyUSB0")
+        self.commands = queue.SimpleQueue[Command]()
+        self._pipeline = Pipeline(
+            KINDS[config.radar],
+            model=model or (Model(config.model) if config.model else None),
+            radar=config.radar_settings,
+            tracker=config.tracker_settings,
+        )
+        self._outputs: list[Output] = []
+        self._systemd = Systemd()
+        self._resources = contextlib.ExitStack()
+        try:
+            self._open(config, config.port)
+        except BaseException:
+            self._resources.close()
+            raise
+        self._started_s = time.monotonic()
+
+    def _open(self, config: Config, port: str) -> None:
+        self._store = Store(config.state_dir, config.name)
+        self._resources.callback(self._store.close)
+        self._driver = open_driver(config.radar, port, config.radar_settings)
+        self._resources.callback(self._driver.close)
+        self._blindness = Blindness(self._driver.counters)
+        self._sensor = Sensor(config, self._pipeline.tracker, self._store.memory)
+        if any(getattr(config, key) is not None for key in PINS):
+            from radarhar.outputs.gpio import GpioOutput
+
+            self.attach(GpioOutput(config, self.commands.put))
+        self._mqtt = MqttOutput(
+            config,
+            activities=list(dict.fromkeys([*self._pipeline.model.info.labels, *NO_MOVEMENT])),
+            outbox=self._store.outbox,
+            health=Health(self._driver.counters, self._store, simulated=config.simulated),
+            obey=self.commands.put,
+            restore=self._sensor.alarms.restore if self._store.unreadable else None,
+        )
+        self.attach(self._mqtt)
+        self.attach(Journal())
+        simulated = " (simulated)" if config.simulated else ""
+        log.info("Sensor %s: %s radar on %s%s", config.name, config.radar, port, simulated)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._systemd.stopping()
+        self._resources.close()
+
+    def attach(self, output: Output) -> None:
+        self._outputs.append(output)
+        self._resources.callback(output.close)
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            self.turn()
+
+    def turn(self) -> None:
+        """Wait briefly for the radar, and deal with all that has come in."""
+        chunks = self._driver.read()
+        read_s = time.monotonic()
+        events = []
+        for chunk in chunks:
+            self._blindness.hear(chunk)
+            events += self._pipeline.feed(chunk)
+        self._check_sight(busy_s=time.monotonic() - read_s)
+        self._sensor.advance(self._pipeline.time_s)
+        for event in events[:-1]:  # after a stall, each state still gets its turn
+            self._sensor.take(event)
+            self._publish()
+        if events:
+            self._sensor.take(events[-1])
+        while not self.commands.empty():
+            self._sensor.obey(self.commands.get())
+        self._publish()
+
+    def _check_sight(self, *, busy_s: float) -> None:
+        now_s, stream_s = time.monotonic(), self._pipeline.time_s
+        self._blindness.update(
+            now_s=now_s, stream_s=stream_s, busy_s=busy_s, silence=self._driver.problem
+        )
+        if stream_s or now_s - self._started_s > FIRST_DATA_S:
+            doubt = getattr(self._pipeline, "problem", None)
+            self._sensor.see(blindness=self._blindness.reason, doubt=doubt)
+
+    def _publish(self) -> None:
+        """An alarm is on the disk before anyone hears of it, so no restart can take it back."""
+        state, notices = self._sensor.state, self._sensor.notices.take()
+        self._store.keep(self._sensor.memory, notices, time.monotonic())
+        for output in self._outputs:
+            output.update(state, notices)
+        alarm = state.alarm and f"{'test' if state.alarm.test else 'FALL'} alarm"
+        news = [alarm, state.problem, self._mqtt.problem, self._store.problem]
+        self._systemd.alive(
+            "; ".join(filter(None, news)) or ("starting" if state.starting else "watching")
+        )

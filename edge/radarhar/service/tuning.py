@@ -1,0 +1,53 @@
+"""The settings that can be changed over MQTT, and that persist."""
+
+import dataclasses
+import math
+
+import msgspec
+
+from radarhar.errors import SettingsError
+from radarhar.tracker import TrackerSettings
+
+SENSITIVITY_STEPS = 3  # either side of 0, which is the configured threshold
+ODDS_PER_STEP = 1.6  # three steps take a threshold of 0.7 to 0.36 or 0.91
+THRESHOLD_RANGE = (0.05, 0.99)
+DELAY_RANGE_S = (0, 600)
+
+
+class Tuning(msgspec.Struct, frozen=True, kw_only=True):
+    sensitivity: int = 0
+    confirm_delay_s: float | None = None
+    in_place_of_s: float | None = None  # the configured delay; a later edit of that one wins
+
+    def apply(self, configured: TrackerSettings) -> TrackerSettings:
+        settings = configured
+        if self.confirm_delay_s is not None and self.in_place_of_s == configured.confirm_delay_s:
+            settings = dataclasses.replace(settings, confirm_delay_s=self.confirm_delay_s)
+        if self.sensitivity:
+            odds = settings.fall_threshold / (1 - settings.fall_threshold)
+            odds /= ODDS_PER_STEP**self.sensitivity
+            low, high = THRESHOLD_RANGE
+            threshold = min(max(odds / (1 + odds), low), high)
+            settings = dataclasses.replace(settings, fall_threshold=threshold)
+        return settings
+
+    def with_delay(self, text: str, configured: TrackerSettings) -> "Tuning":
+        return msgspec.structs.replace(
+            self,
+            confirm_delay_s=_number("confirm_delay_s", text, *DELAY_RANGE_S),
+            in_place_of_s=configured.confirm_delay_s,
+        )
+
+    def with_sensitivity(self, text: str) -> "Tuning":
+        steps = _number("sensitivity", text, -SENSITIVITY_STEPS, SENSITIVITY_STEPS)
+        return msgspec.structs.replace(self, sensitivity=round(steps))
+
+
+def _number(name: str, text: str, low: float, high: float) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not low <= value <= high:
+        raise SettingsError(f"{name} is {text!r}: it must be a number from {low} to {high}")
+    return value
