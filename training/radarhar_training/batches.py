@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radarhar.simulator.motion import Rng
-from radarhar.stream import Flags
-from radarhar_training.corpus import Corpus
+from radarhar.stream import Flags, Floats
+from radarhar_training.corpus import Corpus, Source
 from radarhar_training.examples import Example, teaching_for
 from radarhar_training.recipe import Recipe
 
 EDGE_CHANCE = 0.08  # of a window at a long example's very start, and of one at its very end
 FLUSH_CHANCE = 0.7  # that an example ends as a file does, rather than run on into the next
+CANDIDATES = 3
 STRETCH_ROOM = 1.2  # a variation may shorten an example by this much
 
 
@@ -23,6 +24,9 @@ class Batches:
         shares = np.array([source.share for source in corpus.sources])
         self._shares = shares / shares.sum()
         self._lengths = [np.cumsum([len(e) for e in source.examples]) for source in corpus.sources]
+        window = recipe.schedule.window_bins
+        self._only_clips = [max(map(len, source.examples)) <= window for source in corpus.sources]
+        self._rarity = [_rarity(source) for source in corpus.sources]
 
     def draw(self, step: int) -> tuple[NDArray[Any], Flags]:
         """Features [batch, bins, ...], and the labels allowed for each output of the network."""
@@ -43,20 +47,33 @@ class Batches:
         return features, allowed[:, : schedule.window_bins]
 
     def _piece(self, source: int, room: int, rng: Rng) -> Example:
-        lengths = self._lengths[source]
-        example = self._corpus.sources[source].examples[
-            lengths.searchsorted(rng.integers(lengths[-1]), "right")
-        ]
-        wanted = round(room * STRETCH_ROOM)
-        if len(example) > 2 * wanted or len(example) > self._recipe.schedule.window_bins:
-            edge = rng.random()
-            latest = max(0, len(example) - (room // 2 if edge > 1 - EDGE_CHANCE else wanted))
-            start = (
-                0
-                if edge < EDGE_CHANCE
-                else latest
-                if edge > 1 - EDGE_CHANCE
-                else rng.integers(latest + 1)
-            )
-            example = example[start : start + wanted]
-        return self._teaching.varied(example, self._corpus.labels, rng)[:room]
+        """One of a few, and more likely one with rare activities in it."""
+        count = 1 if self._only_clips[source] else CANDIDATES
+        pieces = [self._cut(source, round(room * STRETCH_ROOM), rng) for _ in range(count)]
+        worth = np.array([(_sure(piece) @ self._rarity[source]).mean() for piece in pieces]) + 1e-9
+        piece = pieces[worth.cumsum().searchsorted(rng.random() * worth.sum())]
+        return self._teaching.varied(piece, self._corpus.labels, rng)[:room]
+
+    def _cut(self, source: int, bins: int, rng: Rng) -> Example:
+        examples, ends = self._corpus.sources[source].examples, self._lengths[source]
+        example = examples[ends.searchsorted(rng.integers(ends[-1]), "right")]
+        if len(example) <= self._recipe.schedule.window_bins:
+            return example
+        edge = rng.random()
+        if edge < EDGE_CHANCE:
+            return example[:bins]
+        if edge > 1 - EDGE_CHANCE:
+            return example[-max(1, bins // 2) :]
+        start = rng.integers(max(1, len(example) - bins))
+        return example[start : start + bins]
+
+
+def _sure(example: Example) -> Flags:
+    """The bins that allow just one label."""
+    return example.allowed & (example.allowed.sum(axis=1, keepdims=True) == 1)
+
+
+def _rarity(source: Source) -> Floats:
+    """Of each label, within limits: one in a thousand counts little more than one in a hundred."""
+    counts = np.sum([_sure(example).sum(axis=0) for example in source.examples], axis=0)
+    return (counts + 0.01 * counts.sum() + 1) ** -1.0

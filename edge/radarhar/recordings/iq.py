@@ -40,10 +40,16 @@ def read_wav(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
         raise RecordingError(f"{path}: not a readable WAV file: {error.error_string}") from None
 
 
+class _View(mmap.mmap):
+    def seek(self, pos: int, whence: int = 0) -> None:  # type: ignore[override]
+        """Past the end is no error in a file, so libsndfile does it."""
+        super().seek(min(max((0, self.tell(), len(self))[whence] + pos, 0), len(self)))
+
+
 def _finished(path: Path) -> Path | mmap.mmap:
     """The file, or a view with its length put right if the recorder stopped before it could."""
     with path.open("rb") as file:
-        view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        view = _View(file.fileno(), 0, access=mmap.ACCESS_COPY)
     at = view.find(b"data", 12, HEADER_BYTES) + 4
     size = int.from_bytes(view[at : at + 4], "little")
     end = at + 4 + size + size % 2

@@ -7,9 +7,11 @@ from radarhar.simulator.motion import FRAME_HZ, Rng, smoothed, wander
 from radarhar.simulator.stage import Floor
 from radarhar.stream import HZ_PER_MPS, RATE_HZ, Complexes, Floats
 
+SCATTERED_PATHS = 8
+
 
 def reflect(body: Scatterers, mounting: Mounting, floor: Floor, rng: Rng) -> Complexes:
-    """A body's echo: direct, and by way of one wall or the floor."""
+    """A body's echo: direct, by way of a wall or the floor, and by many weak paths at any angle."""
     range_m, gain = mounting.view(body.position_m)
     amplitude = body.amplitude
     if rng.random() < 0.4:  # furniture hides what is low
@@ -31,6 +33,9 @@ def reflect(body: Scatterers, mounting: Mounting, floor: Floor, rng: Rng) -> Com
             )
         ranges.append(image_m)
         amplitudes.append(amplitude[:, some] * image_gain * rng.uniform(0.1, 0.9))
+    some = rng.integers(range_m.shape[1], size=SCATTERED_PATHS)
+    ranges.append(range_m[:, some] * rng.uniform(-0.4, 1, SCATTERED_PATHS))
+    amplitudes.append(amplitudes[0][:, some] * 10 ** rng.uniform(-1.5, -0.1))
     return echo(np.hstack(ranges), np.hstack(amplitudes))
 
 

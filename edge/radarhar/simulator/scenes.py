@@ -15,14 +15,14 @@ from radarhar.stream import Floats
 # How often each episode is drawn, and the mean seconds spent keeping one posture.
 DRILL = {
     "walk": 5,
-    "run": 1.6,
+    "run": 2.2,
     "sit": 2,
     "squat": 1.6,
     "bend": 1.6,
     "jump": 0.9,
-    "other": 2.5,
+    "other": 2.2,
     "stand": 1,
-    "bed": 1,
+    "bed": 1.3,
     "lie": 0.4,
     "stumble": 0.2,
     "fall": 3.2,

@@ -15,6 +15,7 @@ from radarhar.simulator.motion import (
     Motion,
     Rng,
     ease,
+    frames,
     heading,
     turned,
 )
@@ -78,18 +79,19 @@ class Stage:
         position += last[PELVIS] * [1, 1, 0]
         offset = last + (last - before) - position[0]
         slip = (last - before) - (position[1] - position[0])
+        join = frames(0.5 + JOIN_S_PER_M * np.linalg.norm(offset, axis=1).max())
+        held = np.arange(max(len(position), join)).clip(0, len(position) - 1)
+        position, activity = position[held], motion.activity[held]
         count = np.arange(len(position), dtype=float)[:, None, None]
-        join = FRAME_HZ * (0.3 + JOIN_S_PER_M * np.linalg.norm(offset, axis=1).max())
-        position += offset * (1 - ease(count / min(join, len(position))))
-        position += slip * count * (1 - ease(count / min(0.5 * FRAME_HZ, len(position))))
-        activity = motion.activity.copy()
-        activity[(activity == "still") & (count[:, 0, 0] < join) & (np.abs(offset).max() > 0.1)] = (
-            "other"
+        position += offset * (1 - ease(count / join)) + slip * count * (
+            1 - ease(count / frames(0.5))
         )
+        if np.abs(offset).max() > 0.1:
+            activity[:join][activity[:join] == "still"] = "other"
         impacts = [Impact(self.seconds + impact.time_s, impact.kind) for impact in motion.impacts]
         self._motions.append(Motion(position, activity, impacts))
         self._last = position[-2:]
-        self.seconds += motion.seconds
+        self.seconds += len(position) / FRAME_HZ
 
     def motion(self, seconds: float | None = None) -> Motion:
         """All that was played, or its first seconds."""

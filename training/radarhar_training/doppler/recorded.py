@@ -19,7 +19,7 @@ from radarhar.stream import BINS_PER_S, FULL_SCALE, Band, Chunk, Flags, Floats, 
 from radarhar_training.doppler.signals import analysed, features_of, played
 from radarhar_training.examples import Example, one_of
 
-PLAIN_SHARE = 0.4  # of the copies keep the recording's own radar
+PLAIN_SHARE = 0.5  # of the copies keep the recording's own radar
 MONO_SHARE = 0.25  # of the others
 CORE_DB, MOVING_DB, QUIET_DB = 10, 9, 5  # under a clip's peak; and over the background, twice
 BODY_MPS = 2.0
@@ -51,7 +51,7 @@ def recorded(entry: Entry, labels: Sequence[str], copies: int, rng: Rng) -> list
 def _replayed(spectrogram: Spectrogram, entry: Entry, rng: Rng) -> Ints:
     plain = rng.random() < PLAIN_SHARE
     power = 10 ** (spectrogram.power_db / 10)
-    gain = 10 ** (rng.uniform(-4, 4) / 10 if plain else rng.uniform(-9, 8) / 10)
+    gain = 10 ** ((rng.uniform(-10, 5) if plain else rng.uniform(-9, 8)) / 10)
     power = np.where(power > 3, 3 + (power - 3) * gain, power)
     scale = -1.0 if entry.settings.invert else 1.0
     if not plain and entry.activity in (*CONTINUOUS, "fall"):  # these may go any way

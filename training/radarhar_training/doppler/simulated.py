@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from radarhar.frontend.doppler import FRAMES_PER_BIN
+from radarhar.frontend.doppler import BIN_SAMPLES, FRAMES_PER_BIN
 from radarhar.recordings.spectrogram import analog_gain
 from radarhar.simulator import scenes
 from radarhar.simulator.doppler import Site
@@ -28,6 +28,7 @@ ACTIVITIES = (
 )
 SECONDS = 60
 EMPTY_SHARE, EVERYDAY_SHARE, BLURRED_SHARE, INVERTED_SHARE = 0.04, 0.12, 0.4, 0.2
+RESTARTS, PAUSE_BINS = (0, 0, 2, 5), 5
 FAINT_DB = 13  # an echo's strongest column over the noise; under this, `still` is fair
 FALL_CORE_S = (-0.7, 0.4)  # around the impact; the rest of a fall may pass for something else
 
@@ -48,13 +49,26 @@ def simulated(library: Library, labels: Sequence[str], rng: Rng) -> Example:
         signal = blurred(signal, rng)
     if rng.random() < INVERTED_SHARE:
         signal = signal.conj()
-    features = features_of(site.receiver.sample(signal, rng)).values
+    iq = site.receiver.sample(signal, rng)
     allowed = _allowed(motion, labels, _strength_db(person, site) < FAINT_DB)
-    return Example(features, allowed[: len(features)])
+    return _in_pieces(iq, allowed, rng)
+
+
+def _in_pieces(iq: Floats, allowed: Flags, rng: Rng) -> Example:
+    """A stream may start in mid-stride, before the front end knows the background."""
+    cuts = np.unique(rng.integers(1, len(allowed), rng.choice(RESTARTS)))
+    features, labels = [], []
+    for samples, some in zip(
+        np.split(iq, cuts * BIN_SAMPLES), np.split(allowed, cuts), strict=True
+    ):
+        pause = [(0, PAUSE_BINS), (0, 0)]
+        features.append(np.pad(features_of(samples).values, [*pause, (0, 0)]))
+        labels.append(np.pad(some, pause, constant_values=True))
+    return Example(np.concatenate(features)[:-PAUSE_BINS], np.concatenate(labels)[:-PAUSE_BINS])
 
 
 def _strength_db(echo: Complexes, site: Site) -> Floats:
-    size = RATE_HZ // BINS_PER_S // FRAMES_PER_BIN
+    size = BIN_SAMPLES // FRAMES_PER_BIN
     frames, window = echo.reshape(-1, size), np.hanning(size).astype(np.float32)
     spectra = np.fft.fft((frames - frames.mean(axis=1, keepdims=True)) * window)
     frequency_hz = np.fft.fftfreq(size, 1 / RATE_HZ)
