@@ -16,6 +16,7 @@ LINE_RANGE = 5 * STEPS_PER_DB  # frames of an echo or of noise spread over about
 SCENE_RISE_PER_BIN = 2 * STEPS_PER_DB  # a steady runner can pass for noise, but not for long
 SCENE_RANGE = 4 * STEPS_PER_DB  # bands of plain noise spread over about 3 dB a second
 BAND_COLUMNS = 8
+_AGES = np.arange(MEMORY_BINS)[:, None]
 _AT_ONCE = 1024  # more than the whole range of levels
 
 
@@ -28,16 +29,16 @@ class Background:
     def follow(self, frame_levels: Ints, bin_levels: Ints) -> Ints:
         """The background [bins, columns] under [bins, frames, columns] and their bins' levels."""
         count, columns = bin_levels.shape
-        rows = np.stack([bin_levels, frame_levels.min(axis=1), frame_levels.max(axis=1)], axis=1)
-        if self._recent is None:
-            self._recent = np.repeat(rows[:1], MEMORY_BINS - 1, axis=0)
-        rows = np.concatenate([self._recent, rows])
+        rows = np.empty((MEMORY_BINS - 1 + count, 3, columns), np.int64)
+        new = rows[MEMORY_BINS - 1 :]
+        new[:, 0], new[:, 1], new[:, 2] = bin_levels, frame_levels.min(1), frame_levels.max(1)
+        rows[: MEMORY_BINS - 1] = new[0] if self._recent is None else self._recent
         self._recent = rows[count:]
-        recent = rows[np.arange(MEMORY_BINS)[:, None] + np.arange(count)]
+        recent = rows[_AGES + np.arange(count)]
         means, lowest, highest = recent[:, :, 0], recent[:, :, 1], recent[:, :, 2]
 
         smooth = means.sum(axis=0) // MEMORY_BINS
-        floor = np.partition(smooth, columns // 4, axis=1)[:, columns // 4, None]
+        floor = np.sort(smooth)[:, columns // 4, None]
         line = highest.max(axis=0) - lowest.min(axis=0) <= LINE_RANGE
         bands = np.add.reduceat(means, np.arange(0, columns, BAND_COLUMNS), axis=2)
         scene = (bands.max(axis=0) - bands.min(axis=0)).max(axis=1) <= SCENE_RANGE * BAND_COLUMNS

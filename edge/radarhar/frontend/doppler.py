@@ -35,6 +35,8 @@ _ENDS = np.arange(1, _FFTS + 1) * BIN_SAMPLES // _FFTS
 _LEAD = SIZE - int(_ENDS[0])
 _STARTS = (np.arange(BATCH_BINS)[:, None] * BIN_SAMPLES + _ENDS + _LEAD - SIZE).ravel()
 _SAMPLES = np.arange(SIZE)[:, None] + _STARTS
+_EDGES = np.stack([_STARTS, _STARTS + SIZE], axis=1).ravel()
+_STEPS_PER_COUNT = round(STEPS_PER_DB * DB_PER_COUNT)
 _KEPT = np.arange(-TOP_COLUMN, TOP_COLUMN + 1) % SIZE
 
 
@@ -48,6 +50,7 @@ def _log_table() -> Ints:
 
 
 _LOG_TABLE = _log_table()
+_NOTHING = Features(np.zeros((0, FRAMES_PER_BIN, COLUMNS), np.int8), np.zeros(0, bool))
 
 
 class DopplerFrontEnd:
@@ -83,6 +86,9 @@ class DopplerFrontEnd:
             self._pending = samples[:1].repeat(_LEAD, axis=0)
         pending = np.concatenate([self._pending, samples], dtype=np.int64)
         count = max(0, len(pending) - _LEAD) // BIN_SAMPLES
+        if not count:
+            self._pending = pending
+            return _NOTHING
         values = np.zeros((count, FRAMES_PER_BIN, COLUMNS), np.int8)
         seen = np.zeros(count, bool)
         for first in range(0, count, BATCH_BINS):
@@ -113,13 +119,18 @@ class DopplerFrontEnd:
 
     def _analyse(self, samples: Ints, values: Ints, seen: Flags) -> None:
         count = len(seen)
-        channels = samples.T.clip(-FULL_SCALE, FULL_SCALE, order="C")
-        frames = channels.take(_SAMPLES[:, : count * _FFTS], axis=1).swapaxes(0, 1)
-        alive = (frames.max(axis=0) - frames.min(axis=0)).max(axis=0) > FLAT_RANGE
+        channels = np.minimum(np.maximum(samples.T, -FULL_SCALE, order="C"), FULL_SCALE)
+        edges = _EDGES[: 2 * count * _FFTS - 1]  # every second span of these is an FFT's
+        lowest, highest, total = (
+            reduction.reduceat(channels, edges, axis=1)[:, ::2]
+            for reduction in (np.minimum, np.maximum, np.add)
+        )
+        alive = (highest - lowest > FLAT_RANGE).any(axis=0)
         seen[:] = alive.reshape(count, _FFTS).sum(axis=1) > _FFTS // 2
         if not seen.any():
             return
-        frames -= frames.sum(axis=0) // SIZE  # static clutter and the ADC's rest level
+        frames = channels.take(_SAMPLES[:, : count * _FFTS], axis=1).swapaxes(0, 1)
+        frames = np.subtract(frames, total // SIZE, order="C")  # static clutter, the ADC's rest
         spectra = windowed_fft(frames)[_KEPT[self._band]]
         spectra *= spectra
         power = (spectra[:, 0] + spectra[:, 1]).T.reshape(count, _FFTS, -1)[seen]
@@ -127,4 +138,4 @@ class DopplerFrontEnd:
         levels = _LOG_TABLE.searchsorted(power)
         bin_levels = _LOG_TABLE.searchsorted(power.sum(axis=1) // FRAMES_PER_BIN)
         above = levels - self._background.follow(levels, bin_levels)[:, None]
-        values[seen, :, self._band] = (above // round(STEPS_PER_DB * DB_PER_COUNT)).clip(0, 127)
+        values[seen, :, self._band] = np.minimum(np.maximum(above // _STEPS_PER_COUNT, 0), 127)

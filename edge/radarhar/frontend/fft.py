@@ -12,6 +12,7 @@ SIZE = 128
 GAIN = 0.25  # of the result, against the textbook transform
 _LONG, _SHORT = 16, 8
 _FRACTION_BITS = 17
+_WIDE = 32
 
 
 def _fixed(matrices: Complexes) -> Ints:
@@ -32,6 +33,13 @@ def _round_off(values: Ints, bits: int) -> Ints:
     return values
 
 
+def _product(matrices: Ints, columns: Ints) -> Ints:
+    """NumPy has two integer products. One is faster on a live bin, the other on a file."""
+    if columns.shape[-1] < _WIDE:
+        return matrices @ columns
+    return np.einsum("...ij,...jf->...if", matrices, columns)
+
+
 def windowed_fft(frames: Ints) -> Ints:
     """Transform int64 [time, I/Q, frames] into [frequency, real/imaginary, frames].
 
@@ -39,8 +47,8 @@ def windowed_fft(frames: Ints) -> Ints:
     """
     count = frames.shape[-1]
     phases = frames.reshape(_LONG, _SHORT, 2, count).swapaxes(0, 1)
-    partial = np.einsum("pij,pjf->pif", _FIRST, phases.reshape(_SHORT, 2 * _LONG, count))
+    partial = _product(_FIRST, phases.reshape(_SHORT, 2 * _LONG, count))
     partial = _round_off(partial, _FRACTION_BITS).reshape(_SHORT, _LONG, 2, count).swapaxes(1, 2)
-    whole = np.einsum("ij,jf->if", _SECOND, partial.reshape(2 * _SHORT, _LONG * count))
+    whole = _product(_SECOND, partial.reshape(2 * _SHORT, _LONG * count))
     whole = _round_off(whole, _FRACTION_BITS + 2).reshape(_SHORT, 2, _LONG, count)
     return whole.swapaxes(1, 2).reshape(SIZE, 2, count)
