@@ -1,0 +1,1 @@
+"""Speed and memory. Run `python -m tools.benchmark --help` in the checkout."""

@@ -1,0 +1,50 @@
+"""Clocks and tables that the benchmarks share. CPU time stays fair on a busy machine."""
+
+import os
+import subprocess
+import sys
+import time
+import timeit
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+RADARHAR = Path(sys.executable).parent / "radarhar"
+
+
+@dataclass(frozen=True)
+class Usage:
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+
+
+def row(name: str, *cells: str) -> None:
+    click.echo(f"  {name:<44}" + "".join(f"{cell:>22}" for cell in cells))
+
+
+def cpu_s(work: Callable[[], object], repeat: int = 5) -> float:
+    """The best of several runs."""
+    return min(timeit.repeat(work, number=1, repeat=repeat, timer=time.process_time))
+
+
+def usage(*command: object) -> Usage:
+    """Run a program to its end. A child's peak memory starts at its parent's, so a small
+    process stands between this one and it.
+    """
+    launcher = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)\n"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
+    )
+    start_s = time.monotonic()
+    arguments = [sys.executable, "-S", "-c", launcher, *map(str, command)]
+    used_s, peak_kib = map(float, subprocess.check_output(arguments).split())
+    return Usage(time.monotonic() - start_s, used_s, peak_kib * 1024 / 1e6)
+
+
+def use_one_core() -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
