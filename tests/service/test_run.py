@@ -1,5 +1,6 @@
 """`radarhar run` between a pseudo-terminal and a real Mosquitto, with a scripted model."""
 
+import itertools
 import json
 import socket
 from pathlib import Path
@@ -154,7 +155,8 @@ def test_a_damaged_state_file_loses_neither_detection_nor_the_retained_alarm(roo
 @pytest.mark.parametrize(
     ("attribute", "fault", "reason"),
     [
-        ("codes", lambda: np.full((32, 2), 512), "frozen"),
+        ("codes", lambda: np.full((32, 2), 512), "do not change"),
+        ("codes", itertools.cycle(np.arange(500, 692).reshape(3, 32, 2)).__next__, "frozen"),
         ("codes", lambda: np.random.default_rng().integers(0, 2, (32, 2)) * 1023, "saturated"),
         ("keep", lambda sequence: sequence % 2, "frames are lost"),
         ("keep", lambda sequence: False, "no data"),

@@ -13,11 +13,12 @@ RADARHAR = [sys.executable, "-c", "from radarhar.cli import main; main(prog_name
 class Process:
     """`output` gathers standard output and standard error."""
 
-    def __init__(self, *arguments, env=None, program=RADARHAR):
+    def __init__(self, *arguments, env=None, program=RADARHAR, stdin=None):
         self.output = ""
         self.popen = subprocess.Popen(
             [*program, *map(str, arguments)],
             env=os.environ | {key: str(value) for key, value in (env or {}).items()},
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

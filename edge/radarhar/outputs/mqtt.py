@@ -27,6 +27,10 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def topic_root(config: Config) -> str:
+    return f"radarhar/{config.name}/"
+
+
 def retained_topics(state: State) -> dict[str, str]:
     """In the order of sending: an alarm's details come before the `fall` that announces it."""
     topics = {
@@ -62,7 +66,7 @@ class MqttOutput:
         self.problem: str | None = None
         self._config, self._outbox, self._health = config, outbox, health
         self._obey, self._restore = obey, restore
-        self._root = f"radarhar/{config.name}/"
+        self._root = topic_root(config)
         self._birth = f"{config.discovery_prefix}/status"
         self._discovery = _json(home_assistant.discovery(config, self._root, activities))
         self._link = Link(
@@ -98,8 +102,8 @@ class MqttOutput:
             last = self._client.publish(self._root + "availability", "offline", 1, retain=True)
             with contextlib.suppress(BrokerError):
                 self._link.wait(lambda: last.rc or last.is_published(), GOODBYE_S)
-                self._settle()
-                self._link.close()
+            self._settle()
+        self._link.close()
 
     def _begin(self, client: Client | None) -> None:
         self._client, self._shown, self._sent, self._in_flight = client, None, {}, {}

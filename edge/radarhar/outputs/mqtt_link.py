@@ -136,7 +136,8 @@ class Link:
         if isinstance(result, Client):
             self._open = result
         else:
-            self._hang_up(f"cannot reach the broker {self.address}: {_explain(result)}")
+            cause = _explain(result, tls=self.address.tls)
+            self._hang_up(f"cannot reach the broker {self.address}: {cause}")
 
     def _on_connect(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
         if not reason.is_failure:
@@ -181,15 +182,18 @@ class Link:
         self.problem, self._dial_at_s = problem, time.monotonic() + RETRY_S
 
 
-def _explain(error: OSError) -> str:
+def _explain(error: OSError, *, tls: bool) -> str:
     match error:
         case ssl.SSLCertVerificationError():
             return (
                 f"its certificate is not trusted ({error.verify_message}). "
                 "Check ca_file, the host name and this computer's clock"
             )
-        case ssl.SSLError():
-            return f"TLS failed ({error.reason}). Is this its TLS port?"
+        case ssl.SSLError() | ConnectionResetError() | BrokenPipeError() if tls:
+            return (
+                f"TLS failed ({getattr(error, 'reason', error.strerror)}). "
+                "Is this its TLS port, and does it want a client certificate (cert_file)?"
+            )
         case socket.gaierror():
             return "its host name is not known"
         case ConnectionRefusedError():

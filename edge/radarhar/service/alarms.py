@@ -22,7 +22,8 @@ class OpenAlarms(msgspec.Struct, frozen=True, kw_only=True):
 class Alarms:
     def __init__(self, tracker: Tracker, notices: Notices, saved: OpenAlarms) -> None:
         self._tracker, self._notices = tracker, notices
-        self._suspected, self._resumed, self.raised = saved.suspected, saved.resumed, None
+        self.raised: Alarm | None = None
+        self._suspected, self._resumed = saved.suspected, saved.resumed
         self._suspected_s = self._raised_s = 0.0
         self.restore(saved.raised)
         if self._suspected and self._resumed:

@@ -17,7 +17,7 @@ import msgspec
 from radarhar.drivers import KINDS
 from radarhar.errors import SettingsError
 from radarhar.service.broker import Address
-from radarhar.settings import RadarSettings
+from radarhar.settings import RadarSettings, out_of_range
 from radarhar.tracker import TrackerSettings
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # all that a topic, a file and Home Assistant accept
@@ -82,9 +82,7 @@ class Config:
             yield f"name is {self.name!r}: use 1 to 64 of A-Z, a-z, 0-9, _ and -, like living_room"
         if not all(map(NAME.fullmatch, self.discovery_prefix.split("/"))):
             yield f"discovery_prefix is {self.discovery_prefix!r}: use A-Z, a-z, 0-9, _, - and /"
-        for key, (low, high) in _LIMITS.items():
-            if (value := getattr(self, key)) is not None and not low <= value <= high:
-                yield f"{key} is {value:g}: it must be from {low} to {high}"
+        yield from out_of_range(self, _LIMITS)
         pins = [pin for key in PINS if (pin := getattr(self, key)) is not None]
         if len(set(pins)) < len(pins):
             yield f"{', '.join(PINS)} must be different pins"
@@ -115,7 +113,7 @@ KEYS = _types(Config) | _types(RadarSettings) | _types(TrackerSettings)
 def load(path: Path | None = None, flags: Mapping[str, Any] | None = None) -> Config:
     """Flags win over the file, and the file over the defaults. A flag that is None is not set."""
     values, problems = _read(path) if path else ({}, [])
-    values |= {key: value for key, value in (flags or {}).items() if value not in (None, ())}
+    values |= {key: value for key, value in (flags or {}).items() if value is not None}
 
     def build(kind: type, **groups: object) -> Any:
         try:
@@ -149,6 +147,8 @@ def _read(path: Path) -> tuple[dict[str, Any], list[str]]:
                 values[key] = msgspec.convert(value, KEYS[key], strict=False, dec_hook=beside_file)
             except msgspec.ValidationError as error:
                 problems.append(f"{path}: {key}: {str(error).replace(' | null', '')}")
+    if "cfg" in values and (path.parent / values["cfg"]).is_file():  # or else a profile's name
+        values["cfg"] = str(path.parent / values["cfg"])
     return values, problems
 
 

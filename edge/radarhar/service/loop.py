@@ -116,8 +116,7 @@ class Service:
             now_s=now_s, stream_s=stream_s, busy_s=busy_s, silence=self._driver.problem
         )
         if stream_s or now_s - self._started_s > FIRST_DATA_S:
-            doubt = getattr(self._pipeline, "problem", None)
-            self._sensor.see(blindness=self._blindness.reason, doubt=doubt)
+            self._sensor.see(blindness=self._blindness.reason, doubt=self._pipeline.problem)
 
     def _publish(self) -> None:
         """An alarm is on the disk before anyone hears of it, so no restart can take it back."""
@@ -125,7 +124,7 @@ class Service:
         self._store.keep(self._sensor.memory, notices, time.monotonic())
         for output in self._outputs:
             output.update(state, notices)
-        alarm = state.alarm and f"{'test' if state.alarm.test else 'FALL'} alarm"
+        alarm = f"{'test' if state.alarm.test else 'FALL'} alarm" if state.alarm else None
         news = [alarm, state.problem, self._mqtt.problem, self._store.problem]
         self._systemd.alive(
             "; ".join(filter(None, news)) or ("starting" if state.starting else "watching")

@@ -64,8 +64,9 @@ class Notices:
         return f"{self._run}-{next(self._count)}"
 
     def add(self, event_type: EventType, **details: Any) -> None:
-        defaults = {"id": self.new_id(), "time": timestamp(), "simulated": self.simulated}
-        self._waiting.append(Notice(event_type=event_type, name=self._name, **defaults | details))
+        details = {"id": self.new_id(), "simulated": self.simulated} | details
+        notice = Notice(time=timestamp(), event_type=event_type, name=self._name, **details)
+        self._waiting.append(notice)
 
     def take(self) -> list[Notice]:
         taken, self._waiting = self._waiting, []

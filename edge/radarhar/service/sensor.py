@@ -38,7 +38,7 @@ class Sensor:
         self.notices = Notices(config.name, simulated=config.simulated)
         self.alarms = Alarms(tracker, self.notices, memory.alarms)
         self._config, self._tracker = config, tracker
-        self._tune(memory.tuning)
+        self._tune(memory.tuning.after_restart(config.tracker_settings))
         self._now_s = 0.0
         self._activity: str | None = None
         self._present: bool | None = None

@@ -13,12 +13,12 @@ import msgspec
 
 from radarhar.errors import SettingsError
 from radarhar.service.messages import Notice
-from radarhar.service.outbox import ROUTINE, Outbox, rank
+from radarhar.service.outbox import Outbox
 from radarhar.service.sensor import Memory
 
 FORMAT_VERSION = 1
 RESERVED_BYTES = 2_000_000
-ROUTINE_WAIT_S = 60.0  # routine events are written in batches, and only if they are still unsent
+ROUTINE_WAIT_S = 60.0  # other events are written in batches, and only if they are still unsent
 RETRY_S = 2.0
 
 # The database and its journal take their space now and never give it back. Later writes overwrite
@@ -41,6 +41,12 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 log = logging.getLogger(__name__)
 
 
+def _open_private(path: Path) -> int:
+    """The events tell when someone is at home. This works on a card that has turned read-only."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.open(path, os.O_RDONLY | os.O_CREAT, 0o600)
+
+
 class Store:
     def __init__(self, folder: Path, name: str) -> None:
         self.memory, self.outbox = Memory(), Outbox()
@@ -55,14 +61,14 @@ class Store:
         self._load()
 
     def keep(self, memory: Memory, notices: Sequence[Notice], now_s: float) -> None:
-        """Queue the notices. All but routine ones are on the disk when this returns."""
+        """Queue the notices. An alarm's, and all before it, are on the disk when this returns."""
         waiting = self.outbox.waiting
         if not waiting:
             self._due_s = now_s + ROUTINE_WAIT_S
             self._urgent |= bool(self._written)  # or a restart would send them again
         for notice in notices:
             self.outbox.add(notice)
-        if memory != self.memory or any(rank(notice) != ROUTINE for notice in notices):
+        if memory != self.memory or any(notice.alarm_id for notice in notices):
             self.memory, self._urgent, self._retry_s = memory, True, -math.inf
         if (self._urgent or now_s >= self._due_s) and now_s >= self._retry_s:
             self._save()
@@ -88,8 +94,8 @@ class Store:
             self._fail(error)
 
     def _lock(self) -> None:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file = self._resources.enter_context(self._path.with_suffix(".lock").open("a"))
+        file = _open_private(self._path.with_suffix(".lock"))
+        self._resources.callback(os.close, file)
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -100,9 +106,9 @@ class Store:
 
     def _connect(self) -> sqlite3.Connection:
         if not self._database:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._path.touch(mode=0o600)  # it tells when someone is at home
-            database = self._database = sqlite3.connect(self._path, timeout=0.1)
+            os.close(_open_private(self._path))
+            database = sqlite3.connect(self._path, timeout=0.1, check_same_thread=False)
+            self._database = database
             database.executescript("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL")
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if not version:

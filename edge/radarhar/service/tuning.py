@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from typing import Annotated
 
 import msgspec
 
@@ -15,13 +16,18 @@ DELAY_RANGE_S = (0, 600)
 
 
 class Tuning(msgspec.Struct, frozen=True, kw_only=True):
-    sensitivity: int = 0
-    confirm_delay_s: float | None = None
-    in_place_of_s: float | None = None  # the configured delay; a later edit of that one wins
+    sensitivity: Annotated[int, msgspec.Meta(ge=-SENSITIVITY_STEPS, le=SENSITIVITY_STEPS)] = 0
+    confirm_delay_s: Annotated[float, msgspec.Meta(ge=0, le=DELAY_RANGE_S[1])] | None = None
+    in_place_of_s: float | None = None  # the configured delay
+
+    def after_restart(self, configured: TrackerSettings) -> "Tuning":
+        """The later change wins: an edit of the configured delay ends the one set over MQTT."""
+        edited = self.in_place_of_s != configured.confirm_delay_s
+        return Tuning(sensitivity=self.sensitivity) if edited else self
 
     def apply(self, configured: TrackerSettings) -> TrackerSettings:
         settings = configured
-        if self.confirm_delay_s is not None and self.in_place_of_s == configured.confirm_delay_s:
+        if self.confirm_delay_s is not None:
             settings = dataclasses.replace(settings, confirm_delay_s=self.confirm_delay_s)
         if self.sensitivity:
             odds = settings.fall_threshold / (1 - settings.fall_threshold)
