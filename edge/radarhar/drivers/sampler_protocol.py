@@ -1,14 +1,15 @@
-"""The sampler's wire format. docs/formats.md has the table."""
+"""The sampler's wire format. docs/firmware.md has the tables."""
 
 import binascii
+import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from radarhar.drivers import Counters
-from radarhar.stream import Ints
+from radarhar.stream import RATE_HZ, Ints
 
 BAUD = 250_000
 PAIRS = 32
@@ -16,6 +17,10 @@ TOP_CODE = 1023
 SYNC = b"\xa5\x5a"
 _HEADER = struct.Struct("<2sHBB")
 FRAME_BYTES = _HEADER.size + 4 * PAIRS + 2
+IDENTITY_SYNC = b"\xa5\x5b"
+_IDENTITY = struct.Struct("<2sBBHH")
+_SIZES = {SYNC: FRAME_BYTES, IDENTITY_SYNC: _IDENTITY.size + 2}
+_ANY_SYNC = re.compile(b"|".join(map(re.escape, _SIZES)))
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,24 @@ class Frame:
     sequence: int
     overruns: int
     samples: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Identity:
+    """What a board says about itself. The defaults are the sampling that the driver reads."""
+
+    protocol: int = 1
+    firmware: int
+    rate_hz: int = RATE_HZ
+    skew_us: int = 200
+
+    @property
+    def fits(self) -> bool:
+        return self == Identity(firmware=self.firmware)
+
+    def encode(self) -> bytes:
+        body = _IDENTITY.pack(IDENTITY_SYNC, *astuple(self))
+        return body + _crc(body)
 
 
 def _crc(body: bytes) -> bytes:
@@ -43,22 +66,33 @@ class Framer:
         self._counters = counters
         self._held = b""
 
-    def feed(self, data: bytes) -> Iterator[Frame]:
+    def feed(self, data: bytes) -> Iterator[Frame | Identity]:
         data, at = self._held + data, 0
-        while (start := data.find(SYNC, at)) >= 0 and start + FRAME_BYTES <= len(data):
-            body, end = data[start : start + FRAME_BYTES - 2], start + FRAME_BYTES
-            _, sequence, overruns, pairs = _HEADER.unpack_from(body)
-            if pairs == PAIRS and data[end - 2 : end] == _crc(body):
-                self._counters.junk_bytes += start - at
-                yield Frame(sequence, overruns, body[_HEADER.size :])
-                at = end
-            else:
-                self._counters.bad_frames += pairs == PAIRS
-                self._counters.junk_bytes += start + 1 - at
-                at = start + 1
-        keep = start if start >= 0 else max(at, len(data) - 1)
+        while sync := _ANY_SYNC.search(data, at):
+            start, end = sync.start(), sync.start() + _SIZES[sync[0]]
+            if end > len(data):
+                break
+            frame = self._parse(data[start:end])
+            self._counters.junk_bytes += start - at + (frame is None)
+            at = end if frame else start + 1
+            if frame:
+                yield frame
+        keep = sync.start() if sync else max(at, len(data) - 1)
         self._counters.junk_bytes += keep - at
         self._held = data[keep:]
+
+    def _parse(self, frame: bytes) -> Frame | Identity | None:
+        body = frame[:-2]
+        intact = frame[-2:] == _crc(body)
+        if frame.startswith(IDENTITY_SYNC):
+            _, protocol, firmware, rate_hz, skew_us = _IDENTITY.unpack(body)
+            said = Identity(protocol=protocol, firmware=firmware, rate_hz=rate_hz, skew_us=skew_us)
+            return said if intact else None
+        _, sequence, overruns, pairs = _HEADER.unpack_from(body)
+        if pairs != PAIRS:
+            return None
+        self._counters.bad_frames += not intact
+        return Frame(sequence, overruns, body[_HEADER.size :]) if intact else None
 
 
 class HalfSample:

@@ -6,26 +6,13 @@ import numpy as np
 
 from radarhar.drivers.sampler_protocol import PAIRS, TOP_CODE, HalfSample, encode
 from radarhar.emulator import Playback
+from radarhar.emulator.converter import rest_and_peak
 from radarhar.emulator.terminal import Terminal
-from radarhar.errors import RecordingError
 from radarhar.recordings import Recording
-from radarhar.stream import RATE_HZ, Band, Floats, Gap
+from radarhar.stream import RATE_HZ, Band, Gap
 
 SWING_CODES = 500  # the recording's peak, just short of clipping
 FRAMES_PER_PACKET = 4
-
-
-def rest_and_peak(recording: Recording) -> tuple[Floats, float]:
-    """The middle of each channel's range, and the greatest swing from it."""
-    ranges = [
-        (chunk.min(axis=0), chunk.max(axis=0))
-        for chunk in recording.chunks()
-        if not isinstance(chunk, Band | Gap) and len(chunk)
-    ]
-    if not ranges:
-        raise RecordingError(f"{recording.path}: too short to play")
-    low, high = np.min(ranges, axis=(0, 1)), np.max(ranges, axis=(0, 1))
-    return (low + high) / 2, max(float((high - low).max()) / 2, 1)
 
 
 def packets(recording: Recording, *, loop: bool = False) -> Iterator[tuple[float, bytes]]:
