@@ -6,7 +6,6 @@ own, and Mosquitto. It also gives that process's start-up time, memory and CPU l
 
 import bisect
 import contextlib
-import os
 import shutil
 import socket
 import statistics
@@ -36,7 +35,8 @@ from radarhar.simulator.motion import FRAME_HZ
 from radarhar.simulator.scenes import visit
 
 FALLS = ("trip", "topple", "slip", "collapse")
-LEAD_S = 8.0  # of the scene before the impact
+SETTLE_S, CALM_S = 2.0, 10.0  # CPU load is measured after the start and before the fall
+LEAD_S = SETTLE_S + CALM_S + 2  # of the scene before the impact
 LANDED_M = 0.05  # the impact is when the body first comes this close to its lowest
 Packets = list[tuple[float, bytes]]
 
@@ -82,8 +82,7 @@ def process(*command: object) -> Iterator[Path]:
 
 
 def cpu_time_s(process: Path) -> float:
-    user, system = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return sum(int(t.read_text().split()[0]) for t in process.glob("task/*/schedstat")) / 1e9
 
 
 def subscribe(url: str) -> Link:
@@ -129,7 +128,11 @@ def measure(folder: Path, played: Packets, deciding: int) -> Timing:
         flags = ["--name", "latency", "--port", playback.link, "--broker", url, "--simulated"]
         program = Path(sys.executable).with_name("radarhar")
         service = parts.enter_context(process(program, "run", *flags, "--state-dir", folder))
-        first_s, cpu_s = hear(link, b"OFF"), cpu_time_s(service)
+        first_s = hear(link, b"OFF")
+        time.sleep(SETTLE_S)
+        cpu_s = cpu_time_s(service)
+        time.sleep(CALM_S)
+        cpu_s = cpu_time_s(service) - cpu_s
         alarm_s = hear(link, b"ON")
         status = (service / "status").read_text()
         return Timing(
@@ -137,12 +140,12 @@ def measure(folder: Path, played: Packets, deciding: int) -> Timing:
             our_share_ms=1000 * (alarm_s - sent_s[deciding]),
             first_state_s=first_s - started_s,
             peak_memory_mb=int(status.partition("VmHWM:")[2].split()[0]) / 1024,
-            cpu_percent=100 * (cpu_time_s(service) - cpu_s) / (alarm_s - first_s),
+            cpu_percent=100 * cpu_s / CALM_S,
         )
 
 
 @click.command(help=__doc__)
-@click.option("--falls", default=8, show_default=True, help="Each takes about 25 s.")
+@click.option("--falls", default=8, show_default=True, help="Each takes about 30 s.")
 def main(falls: int) -> None:
     timings = []
     for seed in range(falls):

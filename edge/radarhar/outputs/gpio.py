@@ -15,7 +15,7 @@ from radarhar.service.messages import Action, Command, Notice, State
 BOUNCE_S = 0.05
 # The LED's period and the share of it that it is lit. The loop itself does the blinking, so an
 # LED that stays lit or dark means a dead sensor.
-ALARM, PROBLEM, PAUSED, WATCHING = (0.25, 0.5), (1.0, 0.5), (4.0, 0.9), (4.0, 0.05)
+ALARM, PROBLEM, PAUSED, WATCHING = (0.25, 0.5), (1.0, 0.5), (4.0, 0.9), (4.0, 0.1)
 
 
 def led_is_lit(state: State, now_s: float) -> bool:

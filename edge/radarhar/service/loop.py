@@ -19,6 +19,7 @@ from radarhar.service.blindness import Blindness
 from radarhar.service.config import PINS, Config
 from radarhar.service.health import Health
 from radarhar.service.messages import Command, Output
+from radarhar.service.pace import Pace
 from radarhar.service.sensor import Sensor
 from radarhar.service.store import Store
 from radarhar.service.systemd import Systemd
@@ -43,7 +44,7 @@ class Service:
             tracker=config.tracker_settings,
         )
         self._outputs: list[Output] = []
-        self._systemd = Systemd()
+        self._systemd, self._pace = Systemd(), Pace(config.radar)
         self._resources = contextlib.ExitStack()
         try:
             self._open(config, config.port)
@@ -90,6 +91,8 @@ class Service:
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
             self.turn()
+            alarms = self._sensor.alarms.open
+            self._pace.rest(self._pipeline.time_s, urgent=bool(alarms.suspected or alarms.raised))
 
     def turn(self) -> None:
         """Wait briefly for the radar, and deal with all that has come in."""
@@ -99,13 +102,13 @@ class Service:
         for chunk in chunks:
             self._blindness.hear(chunk)
             events += self._pipeline.feed(chunk)
-        self._check_sight(busy_s=time.monotonic() - read_s)
+        busy_s = time.monotonic() - read_s
         self._sensor.advance(self._pipeline.time_s)
-        for event in events[:-1]:  # after a stall, each state still gets its turn
+        for number, event in enumerate(events):
+            if number:  # after a stall, each state still gets its turn
+                self._publish()
             self._sensor.take(event)
-            self._publish()
-        if events:
-            self._sensor.take(events[-1])
+        self._check_sight(busy_s=busy_s)
         while not self.commands.empty():
             self._sensor.obey(self.commands.get())
         self._publish()
