@@ -7,7 +7,7 @@ import soxr
 
 from radarhar.errors import RecordingError
 from radarhar.recordings import Recording
-from radarhar.stream import RATE_HZ, Band, Floats, Gap, Ints
+from radarhar.stream import RATE_HZ, Floats, Gap, Ints
 
 SWING = 0.8  # of the converter's range, at the recording's peak: the resampler overshoots
 
@@ -17,7 +17,7 @@ def rest_and_peak(recording: Recording) -> tuple[Floats, float]:
     ranges = [
         (chunk.min(axis=0), chunk.max(axis=0))
         for chunk in recording.chunks()
-        if not isinstance(chunk, Band | Gap) and len(chunk)
+        if isinstance(chunk, np.ndarray) and len(chunk)
     ]
     if not ranges:
         raise RecordingError(f"{recording.path}: too short to play")
@@ -42,7 +42,7 @@ def blocks(
             for chunk in recording.chunks():
                 if isinstance(chunk, Gap):
                     number += round(chunk.seconds * rate_hz / size)
-                if isinstance(chunk, Band | Gap):
+                if not isinstance(chunk, np.ndarray):
                     continue
                 iq = resampler.resample_chunk(((chunk - rest) / peak).astype(np.float32))
                 codes = np.rint(iq * SWING * top + rng.standard_normal(iq.shape)).clip(-top, top)

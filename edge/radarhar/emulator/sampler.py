@@ -9,7 +9,7 @@ from radarhar.emulator import Playback
 from radarhar.emulator.converter import rest_and_peak
 from radarhar.emulator.terminal import Terminal
 from radarhar.recordings import Recording
-from radarhar.stream import RATE_HZ, Band, Gap
+from radarhar.stream import RATE_HZ, Gap
 
 SWING_CODES = 500  # the recording's peak, just short of clipping
 FRAMES_PER_PACKET = 4
@@ -26,7 +26,7 @@ def packets(recording: Recording, *, loop: bool = False) -> Iterator[tuple[float
             for chunk in recording.chunks():
                 if isinstance(chunk, Gap):
                     sequence += round(chunk.seconds * RATE_HZ / PAIRS)
-                if isinstance(chunk, Band | Gap) or not len(chunk):
+                if not isinstance(chunk, np.ndarray) or not len(chunk):
                     continue
                 iq = (skew.process(chunk) / 2**skew.BITS - rest) * (SWING_CODES / peak)
                 codes = np.rint(iq + rng.standard_normal(iq.shape) + TOP_CODE / 2).clip(0, TOP_CODE)

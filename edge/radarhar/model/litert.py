@@ -1,17 +1,27 @@
 """The one place that touches the TFLite runtime."""
 
+import importlib
 import os
+from importlib.util import find_spec
 from typing import Any
+
+# 32-bit Raspberry Pi OS has only LiteRT's forerunner, which tools/flash.sh installs there.
+RUNTIMES = ("ai_edge_litert", "tflite_runtime")
 
 
 def interpreter_for(graph: bytes) -> Any:
-    from ai_edge_litert.interpreter import Interpreter
+    package = next(filter(find_spec, RUNTIMES), RUNTIMES[0])
+    runtime = importlib.import_module(f"{package}.interpreter")
+    if package != RUNTIMES[0]:
+        from radarhar.model.old_runtime import with_float_dense_layers
+
+        graph = with_float_dense_layers(graph)
 
     # LiteRT announces its CPU delegate on standard error, from C++, and has no switch for that.
     stderr, silence = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 2)
     try:
-        interpreter = Interpreter(model_content=graph, num_threads=1)
+        interpreter = runtime.Interpreter(model_content=graph, num_threads=1)
         interpreter.allocate_tensors()
     finally:
         os.dup2(stderr, 2)
