@@ -1,5 +1,6 @@
 """What travels from a radar or a recording to the model, and the clock that it keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -35,8 +36,32 @@ class Band:
     top_speed_mps: float
 
 
+@dataclass(frozen=True)
+class Frame:
+    """A point-cloud radar's frame, at the stream's present time. It moves the clock on."""
+
+    points: Floats  # [points, POINT_COLUMNS], in the sensor's axes. NaN was not measured
+    seconds: float  # until the next frame is due
+    tracks: Floats | None = None  # people whom the firmware itself follows, in the same columns
+
+
+# x is right, y ahead and z up. Positive Doppler is away.
+POINT_COLUMNS = ("x_m", "y_m", "z_m", "doppler_mps", "snr_db")
+X, Y, Z, DOPPLER, SNR = range(len(POINT_COLUMNS))
+
 # I/Q is an integer array [samples, 2] within FULL_SCALE. A positive frequency is towards the radar.
-Chunk: TypeAlias = Ints | Gap | Band
+Chunk: TypeAlias = Ints | Frame | Gap | Band
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a followed person is, in the room's axes."""
+
+    x_m: float
+    y_m: float
+    height_m: float  # the middle of their latest points
+    top_m: float  # nine in ten of them are lower
+    unseen_s: float  # since the radar last had points from them
 
 
 @dataclass(frozen=True)
@@ -45,3 +70,6 @@ class Features:
 
     values: NDArray[Any]
     seen: Flags
+    # For a radar that tells people apart: each bin has a row and a place for each of them.
+    places: Sequence[Sequence[Place | None]] = ()
+    held: Sequence[bool] = ()  # nothing is followed here, but the firmware still holds a track

@@ -18,7 +18,7 @@ from radarhar_training.recurrent import StreamingNetwork, Tensor
 CHECKPOINT_EVERY_S = 30
 CARRY_CHANCE = 0.4  # a window starts in another's final state, as a stream that never ends does
 WARM_UP = 0.04
-CELLS = {"doppler": "gru"}
+CELLS = {"doppler": "gru", "points": "lstm"}
 
 
 def allowed_loss(logits: Tensor, allowed: Tensor) -> Tensor:

@@ -48,7 +48,7 @@ class Schedule(Section, frozen=True):
 
 class Recipe(Section, frozen=True):
     version: Literal[1] = 1
-    sensor: Literal["doppler"] = "doppler"
+    sensor: Literal["doppler", "points"] = "doppler"
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
     datasets: dict[str, Dataset] = {}
     simulation: Simulation = Simulation()

@@ -81,7 +81,7 @@ class Score:
             for s in real
         ]
         self.falls_found.count(map(bool, matches))
-        if entry.activity != "fall":
+        if entry.activity not in ("fall", "lie"):  # someone lying may be on the floor
             false = [f for f in falls if not any(f.number in numbers for numbers in matches)]
             self.false_alarms.update(fall.stage.value for fall in false)
             self.files_with_false_fall.count([bool(false)])

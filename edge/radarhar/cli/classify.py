@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any
 
 import click
 
@@ -34,7 +34,7 @@ class _Job:
     format: str
     plot: Path | None
 
-    def write(self, output: TextIO) -> str | None:
+    def write(self, output: IO[str]) -> str | None:
         """Returns what went wrong, if anything."""
         entry, model = self.entry, _load_model(self.model) if self.model else None
         try:

@@ -34,10 +34,16 @@ def command(file: Path, kind: str, link: Path, speed: float, loop: bool, **flags
     """Play FILE as a radar board. It starts when a program opens the link.
 
     The flags describe FILE. An emulated CW board is always a 24.125 GHz one, so `run` needs none.
+    A TI board given --command-port appears there too, and waits to be configured.
     """
     recording = open_recording(file, from_flags(RadarSettings, flags))
     playback = Playback(link=link, speed=speed, loop=loop)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: playback.stop.set())
-    click.echo(f"Emulating a {kind} board. Read it with: radarhar run --radar {kind} --port {link}")
+    reader = f"radarhar run --radar {kind} --port {link}"
+    if recording.sensor == "points":
+        radar = recording.settings
+        reader += f" --height-m {radar.height_m or 'METRES'} --tilt-deg {radar.tilt_deg or 0:g}"
+        reader += f" --command-port {radar.command_port}" if radar.command_port else ""
+    click.echo(f"Emulating a {kind} board. Read it with: {reader}")
     emulate(kind, recording, playback)

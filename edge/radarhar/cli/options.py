@@ -23,11 +23,30 @@ def _together(*options: Callable[[Function], Function]) -> Callable[[Function], 
     return add
 
 
+def _boxes(flag: str, name: str, purpose: str) -> Callable[[Function], Function]:
+    return click.option(
+        flag,
+        name,
+        type=float,
+        nargs=4,
+        multiple=True,
+        callback=lambda _context, _option, boxes: boxes or None,
+        metavar="LEFT RIGHT NEAR FAR",
+        help=f"{purpose}, in metres from a point-cloud radar. May be repeated.",
+    )
+
+
 # A flag that was not given is None, so that a config file or a default can fill it.
 model_option = click.option("--model", type=FILE, help="A model file, in place of the shipped one.")
 radar_options = _together(
     click.option("--carrier-ghz", type=float, help="A CW radar's carrier.  [default: 24.125]"),
     click.option("--invert/--no-invert", default=None, help="Swap I and Q: towards becomes away."),
+    click.option("--height-m", type=float, help="A point-cloud radar's height above the floor."),
+    click.option("--tilt-deg", type=float, help="Its tilt, downwards.  [default: 0]"),
+    click.option("--cfg", metavar="FILE", help="A TI board's .cfg, or 'iwr6843' for our own."),
+    click.option("--command-port", metavar="DEV", help="Where a TI board takes its .cfg."),
+    click.option("--slice-s", type=float, help="How long points accumulate.  [default: 0.2]"),
+    _boxes("--ignore", "ignore", "An area to ignore"),
 )
 tracker_options = _together(
     click.option(
@@ -41,6 +60,12 @@ tracker_options = _together(
         type=float,
         help="From 0.05 to 0.99. Lower finds more falls, and more false ones.",
     ),
+    click.option(
+        "--floor-delay-s",
+        type=float,
+        help="Time on the floor that raises the alarm with no fall seen.  [default: 60]",
+    ),
+    _boxes("--bed", "beds", "A bed or sofa"),
 )
 
 

@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from radarhar.drivers.ti_config import with_mounting
 from radarhar.errors import RecordingError
 from radarhar.recordings.iq import is_simulated_wav, read_iq_csv, read_wav
+from radarhar.recordings.points import is_simulated_csv, read_points_csv
 from radarhar.recordings.spectrogram import read_spectrogram
+from radarhar.recordings.tables import read_header
+from radarhar.recordings.ti import log_config, read_capture, read_log
 from radarhar.settings import RadarSettings
 from radarhar.stream import Chunk
 
@@ -19,7 +23,11 @@ _READERS: dict[str, Reader] = {
     ".txt": read_iq_csv,
     ".gz": read_iq_csv,
     ".npz": read_spectrogram,
+    ".dat": read_capture,
+    ".bin": read_capture,
+    ".json": read_log,
 }
+_POINT_READERS = (read_points_csv, read_capture, read_log)
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,8 @@ class Recording:
 
     @property
     def simulated(self) -> bool:
+        if self.reader is read_points_csv:
+            return is_simulated_csv(self.path)
         return self.reader is read_wav and is_simulated_wav(self.path)
 
     def chunks(self) -> Iterator[Chunk]:
@@ -50,4 +60,12 @@ def open_recording(path: Path | str, settings: RadarSettings | None = None) -> R
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise RecordingError(f"{path}: not a kind of recording. Known: {', '.join(_READERS)}")
-    return Recording(path, "doppler", settings or RadarSettings(), reader)
+    settings = settings or RadarSettings()
+    if reader is read_iq_csv and {"x_m", "y_m", "z_m"} & set(read_header(path, ["time_s"])):
+        reader = read_points_csv
+    if reader not in _POINT_READERS:
+        return Recording(path, "doppler", settings, reader)
+    settings = with_mounting(settings)
+    if reader is read_log:
+        settings = log_config(path).mount(settings)
+    return Recording(path, "points", settings, reader)

@@ -108,7 +108,19 @@ def _number(row: Row, column: str) -> float:
     return value
 
 
-_COLUMNS = {"carrier_ghz": _number, "invert": _yes_or_no}
+def _cfg(row: Row, column: str) -> str:
+    """A file beside the index, or else a shipped profile's name."""
+    path = row.path.parent / row.text(column).replace("\\", "/")
+    return str(path) if path.suffix or path.exists() else row.text(column)
+
+
+_COLUMNS = {
+    "carrier_ghz": _number,
+    "invert": _yes_or_no,
+    "height_m": _number,
+    "tilt_deg": _number,
+    "cfg": _cfg,
+}
 
 
 def _entry(row: Row, defaults: RadarSettings) -> Entry:

@@ -3,14 +3,16 @@
 Pure logic: it reads no clock but the stream's, and does no I/O.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from radarhar.errors import SettingsError
 from radarhar.events import Bin, Event
-from radarhar.stream import BINS_PER_S
-from radarhar.tracker.activity import NO_MOVEMENT, SteadyActivity
+from radarhar.settings import Box, bad_boxes, out_of_range
+from radarhar.stream import BINS_PER_S, Place
+from radarhar.tracker.activity import NO_MOVEMENT, POSTURES, SteadyActivity
 from radarhar.tracker.falls import FallStages
+from radarhar.tracker.people import People, Scene
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,19 +20,17 @@ class TrackerSettings:
     presence_hold_s: float = 30.0  # a CW radar cannot see a person at rest
     confirm_delay_s: float = 10.0
     fall_threshold: float = 0.7  # lower finds more falls, and more false ones
+    floor_delay_s: float = 60.0  # on the floor this long raises the alarm with no fall seen
+    beds: tuple[Box, ...] = ()  # and sofas: lying down in these areas is no fall
 
     def __post_init__(self) -> None:
         limits = {
             "presence_hold_s": (0, 86_400),
             "confirm_delay_s": (0, 600),
             "fall_threshold": (0.05, 0.99),
+            "floor_delay_s": (5, 3600),
         }
-        problems = [
-            f"{name} is {getattr(self, name):g}: it must be from {low} to {high}"
-            for name, (low, high) in limits.items()
-            if not low <= getattr(self, name) <= high
-        ]
-        if problems:
+        if problems := out_of_range(self, limits) + bad_boxes("beds", self.beds):
             raise SettingsError("; ".join(problems))
 
 
@@ -38,12 +38,38 @@ class Tracker:
     def __init__(self, settings: TrackerSettings) -> None:
         self.settings = settings  # may be replaced while it runs
         self.falls = FallStages()
-        self._steady = SteadyActivity()
+        self._steady, self._people = SteadyActivity(), People()
+        self._at_rest = "still"  # what someone is doing who is present but not seen
         self._waiting: Mapping[str, float] | None = None
         self._bins = 0
         self._present_until_s = -1.0
 
-    def update(self, probabilities: Mapping[str, float] | None, now_s: float) -> list[Event]:
+    def update_people(
+        self,
+        verdicts: Sequence[Mapping[str, float]],
+        places: Sequence[Place | None],
+        now_s: float,
+        *,
+        held: bool = False,
+    ) -> list[Event]:
+        """`update`, for a radar that gives each person's probabilities and place.
+
+        `held` is the board's own word that someone is there, which counts for presence alone.
+        """
+        if held:
+            self._present_until_s = max(self._present_until_s, now_s)
+        settings, down = self.settings, self.falls.person_is_down
+        scene = self._people.update(verdicts, places, settings.beds, someone_is_down=down)
+        if "still" not in scene.probabilities and (down or self._at_rest == "still"):
+            self._at_rest = "lie" if down else "other"
+        events = self.update(scene.probabilities, now_s, scene)
+        if scene.floor_s >= settings.floor_delay_s - 1e-6:
+            events += self.falls.found_on_floor()
+        return events
+
+    def update(
+        self, probabilities: Mapping[str, float] | None, now_s: float, scene: Scene | None = None
+    ) -> list[Event]:
         """Take the next bin: its activities' probabilities, or None if the radar did not see it.
 
         `now_s` is how far the stream has come, which is later than the bin by the look-ahead.
@@ -59,6 +85,8 @@ class Tracker:
             now_s,
             threshold=self.settings.fall_threshold,
             confirm_delay_s=self.settings.confirm_delay_s,
+            risen=bool(scene and scene.risen),
+            on_floor=bool(scene and scene.floor_s),
         )
 
     def flush(self, following: Mapping[str, float] | None = None) -> list[Event]:
@@ -73,7 +101,9 @@ class Tracker:
             self._present_until_s = time_s + self.settings.presence_hold_s
             present = True
         if activity in NO_MOVEMENT:
-            activity = "still" if present else "empty"
+            activity = self._at_rest if present else "empty"
+        elif self._at_rest != "still":
+            self._at_rest = POSTURES.get(activity, activity)
         return [Bin(time_s, activity, confidence, present)]
 
     def _next_time_s(self) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 NO_MOVEMENT = ("still", "empty")
+POSTURES = {"walk": "stand", "run": "stand", "fall": "lie"}  # how each movement leaves a person
 SWITCH_MARGIN = 0.1  # by which a new activity must beat the current one, in two bins running
 ARRIVAL = 0.85  # how sure a first movement must be: a mistake here costs 30 s of presence
 

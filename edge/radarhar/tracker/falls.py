@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from radarhar.events import Fall, Stage
 
 FALL_BINS = 3  # a fall lasts longer than this; a glitch does not
-UPRIGHT = ("walk", "run", "jump")  # rising alone may be sitting up on the floor
+UPRIGHT = ("walk", "run", "jump", "stand")  # rising alone may be sitting up on the floor
 UPRIGHT_PROBABILITY = 0.8
 UPRIGHT_BINS, UPRIGHT_WINDOW_BINS = 10, 15  # two seconds out of three
 SAME_FALL_S = 3.0  # a body may go down in stages
+REMINDER_S = 300.0  # after an acknowledgement, until someone still on the floor is an alarm again
 
 
 class FallStages:
@@ -18,6 +19,7 @@ class FallStages:
         self._number = 0
         self._suspected_s: float | None = None
         self._falling_s = -SAME_FALL_S
+        self._now_s = self._remind_s = 0.0
         self._fall = deque([0.0] * FALL_BINS, FALL_BINS)
         self._upright = deque[bool](maxlen=UPRIGHT_WINDOW_BINS)
 
@@ -28,23 +30,36 @@ class FallStages:
         *,
         threshold: float,
         confirm_delay_s: float,
+        risen: bool = False,
+        on_floor: bool = False,
     ) -> list[Fall]:
-        """Take the next bin. With no data, time still runs towards confirmation."""
+        """Take the next bin. With no data, time still runs towards confirmation.
+
+        A radar that sees height also says if the person has `risen`, or anyone is `on_floor`.
+        """
+        self._now_s = now_s
         seen = probabilities or {}
         self._fall.append(seen.get("fall", 0.0))
-        self._upright.append(sum(seen.get(name, 0.0) for name in UPRIGHT) >= UPRIGHT_PROBABILITY)
+        upright = sum(seen.get(name, 0.0) for name in UPRIGHT) >= UPRIGHT_PROBABILITY
+        self._upright.append(upright or risen)
         events = []
         if sum(self._fall) >= threshold * FALL_BINS:
             if self._suspected_s is None and now_s - self._falling_s >= SAME_FALL_S:
                 events.append(self.suspect(now_s))
             self._falling_s = now_s
             self._upright.clear()
-        if sum(self._upright) >= UPRIGHT_BINS:
-            self.person_is_down = False
+        if sum(self._upright) >= UPRIGHT_BINS and not on_floor:
+            self.person_is_down, self._remind_s = False, 0.0
             events += self._settle(Stage.CLEARED, now_s)
         if self._suspected_s is not None and now_s - self._suspected_s >= confirm_delay_s - 1e-6:
             events += self._settle(Stage.CONFIRMED, now_s)
         return events
+
+    def found_on_floor(self) -> list[Fall]:
+        """Someone has lain there too long. That has been waited for, so it is confirmed at once."""
+        if self.person_is_down or self._now_s < self._remind_s - 1e-6:
+            return []
+        return [self.suspect(self._now_s), *self._settle(Stage.CONFIRMED, self._now_s)]
 
     def suspect(self, now_s: float) -> Fall:
         """Start a new fall. The service also calls this to resume one after a restart."""
@@ -57,6 +72,7 @@ class FallStages:
     def acknowledge(self) -> None:
         """Someone has come to help, so presence need no longer be held."""
         self.person_is_down = self._suspected_s is not None
+        self._remind_s = self._now_s + REMINDER_S
 
     def _settle(self, stage: Stage, now_s: float) -> list[Fall]:
         if self._suspected_s is None:

@@ -1,0 +1,1 @@
+"""Teaching the point-cloud model, and repeating its paper."""
