@@ -26,8 +26,9 @@ PROGRAM = [sys.executable, "-m", "support.scripted"]
 
 
 def tell(path, text):
-    path.with_suffix(".new").write_text(str(text))
-    path.with_suffix(".new").replace(path)
+    draft = path.with_suffix(f".{os.getpid()}")  # the test and the model both write the scene
+    draft.write_text(str(text))
+    draft.replace(path)
 
 
 class ScriptedModel:

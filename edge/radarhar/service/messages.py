@@ -64,7 +64,7 @@ class Notices:
         return f"{self._run}-{next(self._count)}"
 
     def add(self, event_type: EventType, **details: Any) -> None:
-        details = {"id": self.new_id(), "simulated": self.simulated} | details
+        details = {"id": self.new_id(), "simulated": self.simulated, **details}
         notice = Notice(time=timestamp(), event_type=event_type, name=self._name, **details)
         self._waiting.append(notice)
 
