@@ -1,7 +1,10 @@
 """The training loop. Run again after an interruption, it ends with the same weights."""
 
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
@@ -18,7 +21,32 @@ from radarhar_training.recurrent import StreamingNetwork, Tensor
 CHECKPOINT_EVERY_S = 30
 CARRY_CHANCE = 0.4  # a window starts in another's final state, as a stream that never ends does
 WARM_UP = 0.04
-CELLS = {"doppler": "gru", "points": "lstm"}
+
+
+def _adam(rate: Any, decay: float) -> Any:
+    return keras.optimizers.AdamW(rate, decay, beta_2=0.99, global_clipnorm=1.0)
+
+
+def _muon(rate: Any, decay: float) -> Any:
+    """On the Bi-GRU it reaches Adam's loss in about half the steps."""
+    return keras.optimizers.Muon(
+        rate,
+        weight_decay=decay,
+        adam_weight_decay=decay,
+        adam_beta_2=0.99,
+        global_clipnorm=1.0,
+        ns_steps=4,
+    )
+
+
+@dataclass(frozen=True)
+class Method:
+    cell: str
+    optimizer: Callable[[Any, float], Any]
+    fall_weight: float  # of a second loss, which asks only whether a bin is a fall
+
+
+METHODS = {"doppler": Method("gru", _muon, 2.0), "points": Method("lstm", _adam, 0.0)}
 
 
 def allowed_loss(logits: Tensor, allowed: Tensor) -> Tensor:
@@ -30,9 +58,10 @@ def allowed_loss(logits: Tensor, allowed: Tensor) -> Tensor:
 def fit(corpus: Corpus, recipe: Recipe, work: Path) -> StreamingNetwork:
     keras.utils.set_random_seed(recipe.seed)
     schedule, batches = recipe.schedule, Batches(corpus, recipe)
+    method, is_fall = METHODS[recipe.sensor], np.array(corpus.labels) == "fall"
     network = StreamingNetwork(
         teaching_for(recipe.sensor).stem(),
-        cell=CELLS[recipe.sensor],
+        cell=method.cell,
         units=recipe.network.units,
         look_ahead=recipe.network.look_ahead,
         labels=len(corpus.labels),
@@ -48,15 +77,20 @@ def fit(corpus: Corpus, recipe: Recipe, work: Path) -> StreamingNetwork:
         warmup_target=schedule.learning_rate,
         warmup_steps=max(1, warm_up),
     )
-    optimizer = keras.optimizers.AdamW(
-        rate, schedule.weight_decay, beta_2=0.99, global_clipnorm=1.0
-    )
+    optimizer = method.optimizer(rate, schedule.weight_decay)
     optimizer.build(network.trainable_variables)
 
     def learn(features: Tensor, allowed: Tensor, carried: Tensor) -> Tensor:
         with tf.GradientTape() as tape:
             logits, last = network(features, state * carried, training=True)
             loss = allowed_loss(logits, allowed)
+            if method.fall_weight:
+                may_fall, may_not = (
+                    ops.any(allowed & side, -1, keepdims=True) for side in (is_fall, ~is_fall)
+                )
+                loss += method.fall_weight * allowed_loss(
+                    logits, ops.where(is_fall, may_fall, may_not)
+                )
         optimizer.apply(
             tape.gradient(loss, network.trainable_variables), network.trainable_variables
         )

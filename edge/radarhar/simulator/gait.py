@@ -21,6 +21,7 @@ from radarhar.simulator.motion import (
 from radarhar.stream import Floats
 
 STRIDE_POSES = 40
+BRISK_MPS = 1.7  # people break into a run soon after this
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Gait:
     def parametric(cls, activity: str, person: Person, rng: Rng) -> "Gait":
         u = rng.uniform
         running = activity == "run"
-        speed = u(1.9, 3.8) if running else u(0.65, 1.45) * person.pace**1.3
+        speed = u(1.7, 3.4) if running else min(u(0.6, 1.45) * person.pace**1.3, BRISK_MPS)
         period = u(0.62, 0.8) if running else u(0.95, 1.2) / speed**0.25
         swing = (
             u(24, 36) if running else np.degrees(np.arcsin(speed * period / 2.3 / person.height_m))

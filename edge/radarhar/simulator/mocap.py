@@ -16,7 +16,7 @@ from radarhar.recordings.dataset import read_index
 from radarhar.recordings.spectrogram import NPZ_ERRORS
 from radarhar.simulator.body import Person
 from radarhar.simulator.bvh import read_bvh
-from radarhar.simulator.gait import STRIDE_POSES, Gait
+from radarhar.simulator.gait import BRISK_MPS, STRIDE_POSES, Gait
 from radarhar.simulator.motion import (
     FRAME_HZ,
     HEAD,
@@ -65,10 +65,14 @@ class Library:
     def gait(self, activity: str, person: Person, rng: Rng) -> Gait:
         gait = self.gaits[activity][rng.integers(len(self.gaits[activity]))]
         size = person.height_m / REFERENCE_HEIGHT_M
-        pace = rng.uniform(0.85, 1.15) * (person.pace if activity == "walk" else 1)
+        natural_mps = gait.speed_mps * size
+        if activity == "walk":
+            pace = min(rng.uniform(0.7, 1.1) * person.pace, BRISK_MPS / natural_mps)
+        else:  # indoors, people jog more than they sprint
+            pace = rng.uniform(min(1, max(0.6, 1.8 / natural_mps)), 1.05)
         mean = gait.stride_m.mean(axis=0)
         stride = size * (mean + (gait.stride_m - mean) * pace**0.7)
-        return Gait(activity, stride, gait.period_s / pace**0.3, gait.speed_mps * size * pace)
+        return Gait(activity, stride, gait.period_s / pace**0.3, natural_mps * pace)
 
     def episode(self, kind: str, person: Person, rng: Rng, stay_s: float = 0.0) -> Motion:
         """One clip at the person's size and pace, with a stay at its lowest point."""

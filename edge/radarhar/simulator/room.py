@@ -35,7 +35,7 @@ def reflect(body: Scatterers, mounting: Mounting, floor: Floor, rng: Rng) -> Com
         amplitudes.append(amplitude[:, some] * image_gain * rng.uniform(0.1, 0.9))
     some = rng.integers(range_m.shape[1], size=SCATTERED_PATHS)
     ranges.append(range_m[:, some] * rng.uniform(-0.4, 1, SCATTERED_PATHS))
-    amplitudes.append(amplitudes[0][:, some] * 10 ** rng.uniform(-1.5, -0.1))
+    amplitudes.append(amplitudes[0][:, some] * 10 ** rng.uniform(-1.2, 0.15))
     return echo(np.hstack(ranges), np.hstack(amplitudes))
 
 
@@ -108,7 +108,7 @@ def curtain(count: int, rng: Rng) -> Complexes:
 def interference(count: int, rng: Rng) -> Complexes:
     """Each of the above or none, at random levels over a noise of power 1."""
     total = np.zeros(count, np.complex64)
-    for source, chance, top_db in ((mains, 0.35, 18), (fan, 0.12, 18), (curtain, 0.12, 15)):
+    for source, chance, top_db in ((mains, 0.35, 18), (fan, 0.12, 12), (curtain, 0.12, 15)):
         if rng.random() < chance:
             part = source(count, rng) * np.float32(10 ** (rng.uniform(-10, top_db) / 20))
             if rng.random() < 0.3:  # switched on or off

@@ -52,6 +52,7 @@ FALL_KINDS = {
     "slump": 0.6,
 }
 MOCAP_SHARE = 0.6
+FACING_SHARE = 0.5  # of walks end facing the radar, as people do who try a sensor out
 PAPER_ACTIVITIES = ("walk", "run", "squat", "stand_up", "jump")
 PAPER_GROUP_S = 40
 
@@ -81,9 +82,10 @@ def life(
         if kind == "run" or (kind == "walk" and rng.random() < 0.2):
             stage.go(_gait(stage, source, kind), *_lengths(stage, 4 if kind == "run" else 0))
         elif kind == "walk":
-            stage.go(
-                _gait(stage, source, kind), *(floor.spot(rng) for _ in range(rng.integers(1, 4)))
-            )
+            spots = [floor.spot(rng) for _ in range(rng.integers(1, 3))]
+            if rng.random() < FACING_SHARE and spots[-1][1] > floor.near_m + 0.8:
+                spots.append(spots[-1] * (1 - 0.8 / spots[-1][1]))
+            stage.go(_gait(stage, source, kind), *spots)
         elif kind == "fall":
             how = _draw(rng, FALL_KINDS)
             if how in ("trip", "slip") or rng.random() < 0.3:

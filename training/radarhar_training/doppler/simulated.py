@@ -1,5 +1,6 @@
 """Examples from the simulator, with labels eased where the radar could not have known."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,9 @@ from radarhar.simulator import scenes
 from radarhar.simulator.doppler import Site
 from radarhar.simulator.mocap import Library
 from radarhar.simulator.motion import FRAME_HZ, Motion, Rng
-from radarhar.stream import BINS_PER_S, RATE_HZ, Complexes, Flags, Floats
+from radarhar.simulator.receiver import Receiver
+from radarhar.simulator.stage import Floor
+from radarhar.stream import BINS_PER_S, RATE_HZ, Complexes, Flags, Floats, Ints
 from radarhar_training.doppler.signals import blurred, features_of
 from radarhar_training.examples import Example, one_of
 
@@ -27,7 +30,8 @@ ACTIVITIES = (
     "still",
 )
 SECONDS = 60
-EMPTY_SHARE, EVERYDAY_SHARE, BLURRED_SHARE, INVERTED_SHARE = 0.04, 0.12, 0.4, 0.2
+EMPTY_SHARE, EVERYDAY_SHARE, CORRIDOR_SHARE = 0.04, 0.16, 0.06  # the rest are drills
+BLURRED_SHARE, INVERTED_SHARE = 0.4, 0.15
 RESTARTS, PAUSE_BINS = (0, 0, 2, 5), 5
 FAINT_DB = 13  # an echo's strongest column over the noise; under this, `still` is fair
 FALL_CORE_S = (-0.7, 0.4)  # around the impact; the rest of a fall may pass for something else
@@ -35,7 +39,16 @@ FALL_CORE_S = (-0.7, 0.4)  # around the impact; the rest of a fall may pass for 
 
 def simulated(library: Library, labels: Sequence[str], rng: Rng) -> Example:
     site, kind = Site.random(rng), rng.random()
-    if kind < EMPTY_SHARE:
+    restarts = rng.choice(RESTARTS)
+    if kind > 1 - CORRIDOR_SHARE:  # where a cheap mono module is most often tried
+        floor = Floor(1, rng.uniform(0.7, 2), rng.uniform(5, 11))
+        receiver = Receiver.random(rng, mono_share=0.6)
+        site = dataclasses.replace(
+            site, floor=floor, receiver=receiver, echo_db=rng.uniform(20, 40)
+        )
+        motion = scenes.life(rng, SECONDS, floor, library=library, mix={"walk": 2, "run": 3})
+        restarts = 9
+    elif kind < EMPTY_SHARE:
         motion = scenes.nobody(SECONDS)
     elif kind < EMPTY_SHARE + EVERYDAY_SHARE:
         motion = scenes.life(
@@ -51,12 +64,11 @@ def simulated(library: Library, labels: Sequence[str], rng: Rng) -> Example:
         signal = signal.conj()
     iq = site.receiver.sample(signal, rng)
     allowed = _allowed(motion, labels, _strength_db(person, site) < FAINT_DB)
-    return _in_pieces(iq, allowed, rng)
+    return _in_pieces(iq, allowed, np.unique(rng.integers(1, len(allowed), restarts)))
 
 
-def _in_pieces(iq: Floats, allowed: Flags, rng: Rng) -> Example:
+def _in_pieces(iq: Floats, allowed: Flags, cuts: Ints) -> Example:
     """A stream may start in mid-stride, before the front end knows the background."""
-    cuts = np.unique(rng.integers(1, len(allowed), rng.choice(RESTARTS)))
     features, labels = [], []
     for samples, some in zip(
         np.split(iq, cuts * BIN_SAMPLES), np.split(allowed, cuts), strict=True
