@@ -16,6 +16,7 @@ LINE_RANGE = 5 * STEPS_PER_DB  # frames of an echo or of noise spread over about
 SCENE_RISE_PER_BIN = 2 * STEPS_PER_DB  # a steady runner can pass for noise, but not for long
 SCENE_RANGE = 4 * STEPS_PER_DB  # bands of plain noise spread over about 3 dB a second
 BAND_COLUMNS = 8
+QUIET_ONE_IN = 8  # columns show only noise, even when a runner fills both sides of a mono radar
 _AGES = np.arange(MEMORY_BINS)[:, None]
 _AT_ONCE = 1024  # more than the whole range of levels
 
@@ -38,7 +39,7 @@ class Background:
         means, lowest, highest = recent[:, :, 0], recent[:, :, 1], recent[:, :, 2]
 
         smooth = means.sum(axis=0) // MEMORY_BINS
-        floor = np.sort(smooth)[:, columns // 4, None]
+        floor = np.sort(smooth)[:, columns // QUIET_ONE_IN, None]
         line = highest.max(axis=0) - lowest.min(axis=0) <= LINE_RANGE
         bands = np.add.reduceat(means, np.arange(0, columns, BAND_COLUMNS), axis=2)
         scene = (bands.max(axis=0) - bands.min(axis=0)).max(axis=1) <= SCENE_RANGE * BAND_COLUMNS

@@ -64,7 +64,7 @@ class Scatterers:
 def body_scatterers(joints_m: Floats, mounting: Mounting, rng: Rng) -> Scatterers:
     """Points along the bones. A limb glints as it passes broadside to the radar."""
     starts, ends, along, power = [], [], [], []
-    limbs = 10 ** rng.uniform(-0.6, 0.5)  # clothes, build and carrier all change the balance
+    limbs = 10 ** rng.uniform(-0.5, 0.85)  # clothes, build and carrier all change the balance
     for start, end, count, share in _PARTS:
         for side in "lr":
             starts += [JOINTS.index(start.format(side))] * count
@@ -87,10 +87,12 @@ def body_scatterers(joints_m: Floats, mounting: Mounting, rng: Rng) -> Scatterer
     fading, flutter = np.sin((moved[:, None] * waves[0] + waves[1]).astype(np.float32)).swapaxes(
         0, 1
     )
-    position[..., 1] += flutter * rng.uniform(0.0005, 0.005)
+    position[..., 1] += flutter * rng.uniform(0.0005, 0.009)
     time_s = np.arange(len(position)) / FRAME_HZ
     position[..., 1] += rng.uniform(0.0005, 0.003) * np.sin(time_s * rng.uniform(1.2, 2.2))[:, None]
-    level = np.sqrt(power) * np.exp(rng.normal(0, 0.35, len(power)) + 0.5 * fading)
+    level = np.sqrt(np.array(power) / sum(power)) * np.exp(
+        rng.normal(0, 0.35, len(power)) + 0.5 * fading
+    )
     return Scatterers(position, glint * level * np.exp(0.2 * wander(rng, len(position), 1.5)))
 
 

@@ -44,7 +44,7 @@ def simulated(library: Library, labels: Sequence[str], rng: Rng) -> Example:
         floor = Floor(1, rng.uniform(0.7, 2), rng.uniform(5, 11))
         receiver = Receiver.random(rng, mono_share=0.6)
         site = dataclasses.replace(
-            site, floor=floor, receiver=receiver, echo_db=rng.uniform(20, 40)
+            site, floor=floor, receiver=receiver, echo_db=rng.uniform(14, 38)
         )
         motion = scenes.life(rng, SECONDS, floor, library=library, mix={"walk": 2, "run": 3})
         restarts = 9
