@@ -13,7 +13,7 @@ undo() { :; }
 
 clean_up() {
     set +e
-    undo
+    (undo) # even if that dies, the folder with the passwords goes
     rm -rf "$work"
 }
 
