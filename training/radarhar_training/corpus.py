@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from radarhar.errors import RecordingError
 from radarhar.parallel import in_parallel
 from radarhar.recordings.dataset import Entry, read_index
 from radarhar.simulator.mocap import Library, load_libraries
-from radarhar_training.examples import Example, teaching_for
+from radarhar_training.examples import UNKNOWN, Example, teaching_for
 from radarhar_training.recipe import Dataset, Recipe
 
 HOLD_OUT_ONE_IN = 5
@@ -60,8 +60,23 @@ def training_entries(folder: Path, use: Dataset) -> list[Entry]:
 
 
 def gather(recipe: Recipe, folders: Sequence[Path], mocap: Path | None, cache: Path) -> Corpus:
-    uses = {folder: recipe.datasets.get(folder.resolve().name, Dataset()) for folder in folders}
-    chosen = {folder: training_entries(folder, use) for folder, use in uses.items()}
+    chosen = {folder: training_entries(folder, _use(recipe, folder)) for folder in folders}
+    return gather_entries(recipe, chosen, mocap, cache)
+
+
+def _use(recipe: Recipe, folder: Path) -> Dataset:
+    return recipe.datasets.get(folder.resolve().name, Dataset())
+
+
+def gather_entries(
+    recipe: Recipe,
+    chosen: Mapping[Path, Sequence[Entry]],
+    mocap: Path | None,
+    cache: Path,
+    known: Sequence[str] = (),
+) -> Corpus:
+    """`known` are labels to keep, whether or not the data has them."""
+    chosen = {folder: entries for folder, entries in chosen.items() if entries}
     activities = {
         activity
         for entries in chosen.values()
@@ -69,8 +84,10 @@ def gather(recipe: Recipe, folders: Sequence[Path], mocap: Path | None, cache: P
         for activity in (entry.activity, *(span.activity for span in entry.spans()))
     }
     simulation = recipe.simulation
-    labels = teaching_for(recipe.sensor).labels(activities - {""}, simulated=simulation.share > 0)
-    if len(labels) < 2 or not (folders or simulation.share):
+    labels = teaching_for(recipe.sensor).labels(
+        {*activities, *known} - {"", UNKNOWN}, simulated=simulation.share > 0
+    )
+    if len(labels) < 2 or not (chosen or simulation.share):
         raise RecordingError("nothing to learn: give dataset folders with labelled activities")
 
     cache.mkdir(parents=True, exist_ok=True)
@@ -79,13 +96,13 @@ def gather(recipe: Recipe, folders: Sequence[Path], mocap: Path | None, cache: P
     for folder, entries in chosen.items():
         shards: dict[Path, Callable[[], list[Example]]] = {}
         for first in range(0, len(entries), SHARD_SIZE):
-            some, copies = entries[first : first + SHARD_SIZE], uses[folder].copies
+            some, copies = entries[first : first + SHARD_SIZE], _use(recipe, folder).copies
             facts = [(str(e.path), _stamp(e.path), e.activity, e.settings, e.spans()) for e in some]
             key = fingerprint(common, copies, facts)
             shards[cache / f"{folder.resolve().name}-{key}.npz"] = functools.partial(
                 _recorded, *common, some, copies
             )
-        plans.append((uses[folder].share, shards))
+        plans.append((_use(recipe, folder).share, shards))
     if simulation.share:
         bodies = (mocap, tuple(simulation.hold_out))
         clips = [(entry, _stamp(entry.path)) for entry in read_index(mocap)] if mocap else []
@@ -125,7 +142,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def _recorded(
-    sensor: str, seed: int, labels: list[str], entries: list[Entry], copies: int
+    sensor: str, seed: int, labels: list[str], entries: Sequence[Entry], copies: int
 ) -> list[Example]:
     examples = []
     for entry in entries:

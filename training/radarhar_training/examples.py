@@ -13,6 +13,8 @@ from radarhar.simulator.mocap import Library
 from radarhar.simulator.motion import Rng
 from radarhar.stream import Flags
 
+UNKNOWN = "?"  # the activity of a span that must teach nothing. No file can name it
+
 
 @dataclass(frozen=True)
 class Example:
@@ -55,4 +57,4 @@ def teaching_for(sensor: str) -> Teaching:
 
 
 def one_of(labels: Sequence[str], *names: str) -> Flags:
-    return np.isin(labels, names)
+    return np.isin(labels, names) | (UNKNOWN in names)

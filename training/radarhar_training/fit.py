@@ -17,6 +17,7 @@ from radarhar_training.corpus import Corpus, fingerprint
 from radarhar_training.examples import teaching_for
 from radarhar_training.recipe import Recipe
 from radarhar_training.recurrent import StreamingNetwork, Tensor
+from radarhar_training.weights import Weights
 
 CHECKPOINT_EVERY_S = 30
 CARRY_CHANCE = 0.4  # a window starts in another's final state, as a stream that never ends does
@@ -55,7 +56,9 @@ def allowed_loss(logits: Tensor, allowed: Tensor) -> Tensor:
     return ops.mean(ops.logsumexp(logits, axis=-1) - right)
 
 
-def fit(corpus: Corpus, recipe: Recipe, work: Path) -> StreamingNetwork:
+def fit(
+    corpus: Corpus, recipe: Recipe, work: Path, start: Weights | None = None
+) -> StreamingNetwork:
     keras.utils.set_random_seed(recipe.seed)
     schedule, batches = recipe.schedule, Batches(corpus, recipe)
     method, is_fall = METHODS[recipe.sensor], np.array(corpus.labels) == "fall"
@@ -69,6 +72,9 @@ def fit(corpus: Corpus, recipe: Recipe, work: Path) -> StreamingNetwork:
     )
     state = tf.Variable(tf.zeros((schedule.batch, network.state_width)))
     network(batches.draw(0)[0][:, :1], state.value())
+    if start:
+        for variable, values in zip(network.weights, start.for_labels(corpus.labels), strict=True):
+            variable.assign(values)
     warm_up = round(WARM_UP * schedule.steps)
     rate = keras.optimizers.schedules.CosineDecay(
         0.0,

@@ -1,4 +1,4 @@
-"""Scores the pipeline's events against a dataset's labels. docs/accuracy.md defines each figure."""
+"""Scores the pipeline's events against a dataset's labels. docs/training.md defines the figures."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -92,6 +92,12 @@ class Score:
     def clips(self) -> Share:
         right = sum(count for (truth, label), count in self.confusion.items() if truth == label)
         return Share(right, self.confusion.total())
+
+    @property
+    def wrong_bins(self) -> float:
+        """The mean over the activities, apart from falls, which are counted whole."""
+        shares = [share.ratio for name, share in self.recall.items() if name != "fall"]
+        return 1 - sum(shares) / len(shares) if shares else 0.0
 
     @property
     def macro_f1(self) -> float:

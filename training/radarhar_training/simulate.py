@@ -18,7 +18,7 @@ from radarhar.simulator.mocap import Library, load_libraries
 from radarhar.simulator.motion import Motion, Rng
 from radarhar.simulator.stage import Floor
 
-SCENES = ("drill", "everyday", "empty", "visit", "paper")
+SCENES = ("drill", "falls", "everyday", "empty", "visit", "paper")
 SUFFIXES = {"doppler": ".wav", "points": ".csv.gz"}
 
 libraries_in = functools.cache(load_libraries)
@@ -46,6 +46,8 @@ class Plan:
         if self.scene == "visit":
             return scenes.visit(rng)
         library = Library.merged(list(self.libraries().values()))
+        if self.scene == "falls":
+            return scenes.life(rng, self.seconds, floor, library=library, mix={"fall": 1})
         if self.scene == "drill":
             return scenes.life(rng, self.seconds, floor, library=library)
         mix, stay_s = scenes.EVERYDAY, scenes.EVERYDAY_STAY_S

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from radarhar.model import Model
 from radarhar.model.file import ModelInfo, write_model
 from radarhar_training.corpus import Corpus, gather
 from radarhar_training.examples import teaching_for
 from radarhar_training.recipe import Recipe
+from radarhar_training.weights import Weights
 
 FLOAT_MODEL = "float.tflite"
 
@@ -19,12 +21,14 @@ def train(
     train_on(gather(recipe, folders, mocap, work / "examples"), recipe, out, work)
 
 
-def train_on(corpus: Corpus, recipe: Recipe, out: Path, work: Path) -> None:
+def train_on(
+    corpus: Corpus, recipe: Recipe, out: Path, work: Path, start: Weights | None = None
+) -> None:
     # TensorFlow is slow to load, so bad data has been refused first.
     from radarhar_training.export import to_tflite
     from radarhar_training.fit import fit
 
-    network = fit(corpus, recipe, work)
+    network = fit(corpus, recipe, work, start)
     info = ModelInfo(
         sensor=recipe.sensor,
         labels=corpus.labels,
@@ -35,3 +39,4 @@ def train_on(corpus: Corpus, recipe: Recipe, out: Path, work: Path) -> None:
     one_bin = corpus.sources[0].examples[0].features[0]
     write_model(work / FLOAT_MODEL, to_tflite(network, one_bin, quantize=False), info)
     write_model(out, to_tflite(network, one_bin), info)
+    Weights(recipe.network, corpus.labels, network.get_weights()).save(Model(out))

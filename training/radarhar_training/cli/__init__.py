@@ -14,6 +14,7 @@ main = Commands(
         "simulate": "Write a dataset folder of simulated recordings.",
         "train": "Train a quantized model from dataset folders.",
         "evaluate": "Score a model on people that it never saw.",
+        "adapt": "Teach a model your radar and room from a few recordings.",
         "reproduce": "Repeat a paper's experiments, and write a report.",
     },
 )

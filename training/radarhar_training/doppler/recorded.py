@@ -17,7 +17,7 @@ from radarhar.simulator.motion import Rng
 from radarhar.simulator.receiver import Receiver
 from radarhar.stream import BINS_PER_S, FULL_SCALE, Band, Chunk, Flags, Floats, Gap, Ints
 from radarhar_training.doppler.signals import analysed, features_of, played
-from radarhar_training.examples import Example, one_of
+from radarhar_training.examples import UNKNOWN, Example, one_of
 
 PLAIN_SHARE = 0.5  # of the copies keep the recording's own radar
 MONO_SHARE = 0.25  # of the others
@@ -113,6 +113,8 @@ def _allowed(entry: Entry, features: Ints, labels: Sequence[str]) -> Flags:
 
 def _labelled(activity: str, power: Floats, strength_db: Floats, labels: Sequence[str]) -> Flags:
     """The activity where the movement is plain, `still` where there is none, either between."""
+    if activity == UNKNOWN:
+        return np.ones((len(power), len(labels)), bool)
     still = one_of(labels, "still")
     allowed = np.tile(still, (len(power), 1))
     if activity == "still":
