@@ -1,4 +1,4 @@
-"""Adapts the shipped models on three minutes of a radar that they never saw, and scores the rest."""
+"""Adapts the shipped models on three minutes of a radar new to them, and scores the rest."""
 
 import dataclasses
 import tempfile

@@ -4,4 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 .venv/bin/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
     --no-annotate --custom-compile-command tools/lock.sh \
+    --constraint <(echo "backports-strenum<1.3  # later ones wrongly refuse Python 3.11") \
     --output-file requirements.lock pyproject.toml "$@"

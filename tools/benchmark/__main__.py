@@ -4,7 +4,14 @@ main = Commands(
     "tools.benchmark",
     needs="train",
     help="Measure speed and memory. docs/performance.md has the current figures.",
-    commands={"doppler": "The CW path: each stage, the whole, and files."},
+    commands={
+        "doppler": "The CW path: each stage, the whole, and files.",
+        "points": "The point-cloud path, from bytes to MQTT.",
+        "peers": "CPU a decision, beside the usual way to deploy each network.",
+        "latency": "The live service: impact to alarm, start-up, memory and load.",
+        "page": "The live service with its page open.",
+        "watch": "An alarm among 1,000 sensors.",
+    },
 )
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 import numpy as np
 import soundfile
-from tools.benchmark.measure import RADARHAR, cpu_s, row, usage, use_one_core
 
 from radarhar.drivers.sampler import SamplerDecoder
 from radarhar.emulator.sampler import packets
@@ -21,6 +20,7 @@ from radarhar.simulator import scenes
 from radarhar.simulator.doppler import Site
 from radarhar.stream import BINS_PER_S, FULL_SCALE, RATE_HZ, Floats, Ints
 from radarhar.tracker import Tracker, TrackerSettings
+from tools.benchmark.measure import RADARHAR, cpu_s, row, usage, use_one_core
 
 SECONDS = 120
 

@@ -89,6 +89,8 @@ class SamplerDecoder:
 
 
 class SamplerDriver(SerialDriver):
+    poll_s = 0.01  # for an open alarm; at other times the service rests between reads
+
     def __init__(self, port: str, radar: RadarSettings) -> None:
         self.decoder = SamplerDecoder(radar)
         super().__init__(port, BAUD, self.decoder)

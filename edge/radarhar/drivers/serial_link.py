@@ -63,6 +63,8 @@ class Silence:
 class SerialDriver:
     """A board that streams by itself."""
 
+    poll_s = POLL_S
+
     def __init__(self, port: str, baud: int, decoder: Decoder) -> None:
         self.counters = decoder.counters
         self.problem: str | None = f"waiting for data on {port}"
@@ -74,7 +76,7 @@ class SerialDriver:
 
     def read(self) -> list[Chunk]:
         if not self._backlog:
-            time.sleep(POLL_S)
+            time.sleep(self.poll_s)
         data = self._receive()
         self._backlog = len(data) >= BACKLOG_BYTES
         chunks = self._decoder.feed(data) if data else []

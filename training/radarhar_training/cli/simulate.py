@@ -13,8 +13,8 @@ from radarhar_training.simulate import SCENES, SUFFIXES, Plan, simulate
     "--scene",
     type=click.Choice(SCENES),
     default="drill",
-    help="drill: every activity, and many falls. falls: nothing else. everyday: home life with no fall. "
-    "empty: nobody. visit: the demo's scene. paper: the CW paper's 40 s groups.",
+    help="drill: every activity, and many falls. falls: nothing else. everyday: home life with no "
+    "fall. empty: nobody. visit: the demo's scene. paper: the CW paper's 40 s groups.",
 )
 @click.option("--sensor", type=click.Choice(list(SUFFIXES)), default="doppler")
 @click.option(
