@@ -13,7 +13,7 @@ from radarhar.simulator.body import Actor
 from radarhar.simulator.point_board import Board
 from radarhar.simulator.points import PointSite
 from support import wait_for
-from support.points import blob, decide, frames, pacing, scene, spells, watch
+from support.points import blob, decide, frames, pacing, scene, slump, spells, watch
 
 BOARDS = {
     "tracking": PointSite(),
@@ -62,7 +62,7 @@ def test_postures_and_a_fall(site, rng):
 
 
 def test_a_slump_is_an_alarm_within_a_minute_of_reaching_the_floor(rng):
-    motion = scene(rng, down("slump", 70))
+    motion = scene(rng, (slump, 70))
     _, found = watch([motion], rng)
     assert stages(found) == ["suspected", "confirmed"]
     assert found[1].time_s - motion.impacts[0].time_s < 63

@@ -73,6 +73,7 @@ def test_what_is_written_is_read_back_with_its_gaps_and_its_mark(tmp_path):
         ("a.csv", "time_s,y_m\n,1\n", "no time_s"),
         ("a.csv", "time_s,x_m\n0,1\n", "y_m"),
         ("a.csv", "time_s,y_m\n" + "".join(f"{n}00,1\n" for n in range(30)), "in seconds"),
+        ("a.csv", "time_s,y_m\n0,250\n", "in metres"),
         ("a.dat", "not a capture", "no whole frame"),
         ("a.json", "[1, 2]", "not a log"),
     ],

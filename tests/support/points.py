@@ -62,3 +62,11 @@ def decide(chunks, radar=LEVEL, **tracker):
 
 def spells(bins):
     return [name for name, _ in itertools.groupby(b.activity for b in bins)]
+
+
+def slump(actor, stay_s):
+    """Down a wall and onto the back, too slowly to be seen as a fall."""
+    actor.move("fall", 6, hip=100, knee=120, spine=15, nod=35)
+    actor.move("fall", 8, pitch=-88, hip=15, knee=30, spine=5, nod=0, arm=10)
+    actor.impact("slump")
+    actor.rest(stay_s)

@@ -10,7 +10,7 @@ from radarhar.tracker import Tracker, TrackerSettings
 
 HEIGHTS_M = {"lie": 0.2, "fall": 0.2, "sit": 0.9}
 SINK = [("stand", 2), ("other", 3, 0.6)]
-FALL = [("walk", 2), ("fall", 1)]
+FALL = [("walk", 2), ("fall", 1), ("lie", 1)]
 
 
 class Room:
@@ -47,7 +47,7 @@ class Room:
 def test_a_fall_is_confirmed_while_the_person_stays_down(after, other):
     room = Room().play(*FALL, other=other)
     room.play(after, other=other if after[0] else None)
-    assert room.falls == [("suspected", 1, 3), ("confirmed", 1, 13)]
+    assert room.falls == [("suspected", 1, 4), ("confirmed", 1, 14)]
     assert room.now == (after[0] or "lie", True)
 
 
@@ -61,12 +61,25 @@ def test_getting_up_clears_it(up):
 
 @pytest.mark.parametrize("other", [None, "walk"])
 def test_a_minute_on_the_floor_is_an_alarm_with_no_fall_seen(other):
-    room = Room().play(*SINK, ("lie", 20), ("other", 20, 0.5), ("lie", 100), other=other)
+    room = Room().play(*SINK, ("lie", 20), ("other", 15, 0.5), ("lie", 100), other=other)
     assert room.falls == [("suspected", 1, 65), ("confirmed", 1, 65)]
 
 
 def test_standing_one_moment_and_lying_the_next_is_a_fall_whatever_the_model_says():
     assert Room().play(("stand", 2), ("other", 1, 0.6), ("lie", 5)).falls == [("suspected", 1, 4)]
+
+
+def test_a_quick_dip_to_the_floor_is_no_fall():
+    assert Room().play(("walk", 2), ("fall", 1.4), ("stand", 15)).falls == []
+
+
+def test_a_crouch_that_only_at_times_looks_like_lying_is_no_alarm():
+    assert Room().play(*[("lie", 2, 0.35), ("other", 2, 0.35)] * 60).falls == []
+
+
+def test_rolling_out_of_bed_is_a_fall():
+    falls = Room().play(("lie", 10, 0.65), ("lie", 15)).falls
+    assert [fall[0] for fall in falls] == ["suspected", "confirmed"]
 
 
 def test_short_stays_on_the_floor_do_not_add_up():
@@ -84,13 +97,13 @@ def test_a_fall_that_ends_high_is_none():
 
 
 def test_the_alarm_comes_again_five_minutes_after_it_was_acknowledged():
-    room = Room().play(*FALL, ("lie", 17))
+    room = Room().play(*FALL, ("lie", 16))
     room.tracker.falls.acknowledge()
     assert room.play(("lie", 400)).falls[2:] == [("suspected", 2, 320), ("confirmed", 2, 320)]
 
 
 def test_but_not_once_they_are_up_and_a_later_slump_does_not_wait_for_it():
-    room = Room().play(*FALL, ("lie", 17))
+    room = Room().play(*FALL, ("lie", 16))
     room.tracker.falls.acknowledge()
     assert room.play(("stand", 5), *SINK, ("lie", 70)).falls[2:] == [
         ("suspected", 2, 90),

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-from tools.benchmark.measure import RADARHAR, cpu_s, row, usage, use_one_core
 
 from radarhar.drivers.ti_config import BoardConfig
 from radarhar.drivers.ti_decoder import TiDecoder
@@ -24,6 +23,7 @@ from radarhar.simulator import scenes
 from radarhar.simulator.point_board import Board
 from radarhar.simulator.points import PointSite
 from radarhar.stream import BINS_PER_S, Chunk
+from tools.benchmark.measure import RADARHAR, cpu_s, row, usage, use_one_core
 
 SECONDS, LIVE_REPEATS = 120, 10
 # Someone is always about, in a cluttered room with ghosts: about 70 points a frame.

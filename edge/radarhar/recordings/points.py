@@ -19,6 +19,7 @@ SLOWEST_FRAME_S = 1.05  # a longer step is always lost data
 LOST_FRAMES = 2.5  # and so is a step this many times the usual one
 MAX_GAP_S = 24 * 3600
 MAX_FRAME_POINTS = 100_000
+MAX_MEDIAN_M = 30  # no room is this long, so the unit is wrong
 SIMULATED = "simulated by radarhar"
 
 
@@ -37,6 +38,10 @@ def _frames(path: Path) -> Iterator[tuple[float, Floats]]:
         if len(held) > MAX_FRAME_POINTS:
             raise RecordingError(f"{path}: over {MAX_FRAME_POINTS} points share one time_s")
         real = ~np.isnan(block[:, 1 + Y])
+        if real.any() and np.median(np.abs(block[real, 1 + Y])) > MAX_MEDIAN_M:
+            raise RecordingError(
+                f"{path}: most points are over {MAX_MEDIAN_M} m away. Is y_m in metres?"
+            )
         points, before = block[real, 1:], (real.cumsum() - real)[starts].tolist()
         for time_s, first, last in zip(block[starts, 0].tolist(), before, before[1:], strict=False):
             yield time_s, points[first:last]

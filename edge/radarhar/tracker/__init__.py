@@ -59,7 +59,9 @@ class Tracker:
         if held:
             self._present_until_s = max(self._present_until_s, now_s)
         settings, down = self.settings, self.falls.person_is_down
-        scene = self._people.update(verdicts, places, settings.beds, someone_is_down=down)
+        scene = self._people.update(
+            verdicts, places, settings.beds, threshold=settings.fall_threshold, someone_is_down=down
+        )
         if "still" not in scene.probabilities and (down or self._at_rest == "still"):
             self._at_rest = "lie" if down else "other"
         events = self.update(scene.probabilities, now_s, scene)
@@ -85,6 +87,7 @@ class Tracker:
             now_s,
             threshold=self.settings.fall_threshold,
             confirm_delay_s=self.settings.confirm_delay_s,
+            landed=not scene or scene.landed,
             risen=bool(scene and scene.risen),
             on_floor=bool(scene and scene.floor_s),
         )

@@ -10,6 +10,7 @@ UPRIGHT = ("walk", "run", "jump", "stand")  # rising alone may be sitting up on 
 UPRIGHT_PROBABILITY = 0.8
 UPRIGHT_BINS, UPRIGHT_WINDOW_BINS = 10, 15  # two seconds out of three
 SAME_FALL_S = 3.0  # a body may go down in stages
+LANDING_S = 2.0  # how long a fall waits for the person to be seen to stay down
 REMINDER_S = 300.0  # after an acknowledgement, until someone still on the floor is an alarm again
 
 
@@ -20,6 +21,7 @@ class FallStages:
         self._suspected_s: float | None = None
         self._falling_s = -SAME_FALL_S
         self._now_s = self._remind_s = 0.0
+        self._landing = False
         self._fall = deque([0.0] * FALL_BINS, FALL_BINS)
         self._upright = deque[bool](maxlen=UPRIGHT_WINDOW_BINS)
 
@@ -30,12 +32,13 @@ class FallStages:
         *,
         threshold: float,
         confirm_delay_s: float,
+        landed: bool = True,
         risen: bool = False,
         on_floor: bool = False,
     ) -> list[Fall]:
         """Take the next bin. With no data, time still runs towards confirmation.
 
-        A radar that sees height also says if the person has `risen`, or anyone is `on_floor`.
+        A radar that sees height also says if they have `landed` or `risen`, and who is `on_floor`.
         """
         self._now_s = now_s
         seen = probabilities or {}
@@ -45,9 +48,14 @@ class FallStages:
         events = []
         if sum(self._fall) >= threshold * FALL_BINS:
             if self._suspected_s is None and now_s - self._falling_s >= SAME_FALL_S:
-                events.append(self.suspect(now_s))
+                self._landing = True
             self._falling_s = now_s
             self._upright.clear()
+        if self._landing and now_s - self._falling_s > LANDING_S:
+            self._landing, self._falling_s = False, -SAME_FALL_S
+        if self._landing and landed:
+            self._landing = False
+            events.append(self.suspect(now_s))
         if sum(self._upright) >= UPRIGHT_BINS and not on_floor:
             self.person_is_down, self._remind_s = False, 0.0
             events += self._settle(Stage.CLEARED, now_s)

@@ -9,16 +9,20 @@ from radarhar.settings import Box
 from radarhar.stream import BIN_S, BINS_PER_S, Place
 
 # A height is of the middle of a person's points, which is about 1.15 m when they stand.
-FALLEN_M = 0.65  # a fall ends below this, even with the mounting 0.3 m out
-FLOOR_M = 0.45  # someone lying lower than this is not on a bed
+FALLEN_M = 0.7  # a fall ends below this, even with the mounting 0.3 m out
+FLOOR_M = 0.5  # someone lying lower than this is not on a bed
+BED_DROP_M = 0.25
+WAVER_M = 0.12
 RISEN_M = 0.8  # on their feet or on a seat; sitting on the floor is lower
-STANDING_TOP_M = 1.35  # a seated person's head is lower
+STANDING_TOP_M = 1.2
 LANDED_TOP_M = 0.75
 FLAT_TOP_M = 0.5  # with no point above this, whatever they are doing is on the floor
-LYING_TOP_M, TOP_PER_M = 0.65, 0.08  # a crouch reaches higher. Heights scatter with range
-TOP_BINS = 3 * BINS_PER_S
+RECENT_BINS = 3 * BINS_PER_S  # over which heights are steadied
 DROP_S = 2.5  # from standing to the floor. Lying down on purpose takes longer
 VERDICT_S = 2.8  # by when the model, which lags, has called the result lying
+LANDED_BINS = (9, 11)  # low in this many of so many. Picking something up is quicker
+# This share of a stay on the floor, of late, must look like lying. A crouch does so at times.
+DOWN_SHARE, SHARE_S = 0.8, 30.0
 FRESH_S = 1.0  # older points say nothing of what they do now
 UP_S, GONE_S = 2.0, 15.0  # risen for this long, or not seen lying, ends a stay on the floor
 STRUGGLE_SLOWING = 4  # crawling or sitting up on the floor ends it this many times later
@@ -30,8 +34,10 @@ class Person:
         self.probabilities: Mapping[str, float] = {}
         self.place = Place(0, 0, math.inf, math.inf, math.inf)
         self.followed = False
-        self._places = deque[Place](maxlen=TOP_BINS)
+        self._places = deque[Place](maxlen=RECENT_BINS)
+        self._lying = deque[bool](maxlen=3 * RECENT_BINS)
         self._stood_s = self._dropped_s = math.inf  # ago
+        self._down_share = 1.0
         self._floor_s = self._low_s = self._up_s = self._gone_s = 0.0
 
     @property
@@ -44,9 +50,17 @@ class Person:
         return self.followed and high and self.chance("empty", "lie", "fall") < LIKELY
 
     @property
+    def landed(self) -> bool:
+        if not self.followed:  # lost from sight on the way down
+            return self.place.height_m < FALLEN_M
+        least, window = LANDED_BINS
+        low = [place.height_m < FALLEN_M for place in self._places][-window:]
+        return sum(low) >= least and low[-1]
+
+    @property
     def floor_s(self) -> float:
         """Their time on the floor, if they are seen there now."""
-        return 0.0 if self._gone_s > UP_S else self._floor_s
+        return 0.0 if self._gone_s > UP_S or self._down_share < DOWN_SHARE else self._floor_s
 
     def chance(self, *names: str) -> float:
         return sum(self.probabilities.get(name, 0.0) for name in names)
@@ -57,6 +71,7 @@ class Person:
         """The place is newer than the probabilities, so it shows where a fall has ended."""
         self.followed, self.place = place is not None, place or self.place
         self.probabilities = probabilities
+        self._lying.append(self.chance("lie") > LIKELY)
         if place:
             self._places.append(place)
         else:
@@ -78,10 +93,24 @@ class Person:
             self._stood_s = 0.0
         elif self._stood_s < DROP_S and place.height_m < FLOOR_M and place.top_m < LANDED_TOP_M:
             self._stood_s, self._dropped_s = math.inf, 0.0
+        if self._rolled_off():
+            self._dropped_s = 0.0
         if in_bed or place.height_m > FALLEN_M:
             self._rename("fall", "lie" if in_bed else "other")
         elif self._dropped_s < VERDICT_S:
             self._rename("lie", "fall")
+            if place.top_m < FLAT_TOP_M:
+                self._rename("other", "fall")
+
+    def _rolled_off(self) -> bool:
+        """They lay steadily on something, and now all their latest heights are well below it."""
+        heights_m = [place.height_m for place in self._places]
+        lay_before = sum(list(self._lying)[:-RECENT_BINS]) >= BINS_PER_S
+        if len(heights_m) < RECENT_BINS or not lay_before or self.chance("lie", "fall") < LIKELY:
+            return False
+        before, now = heights_m[:BINS_PER_S], heights_m[-BINS_PER_S:]
+        was_m = statistics.median_low(before)
+        return min(before) > FLOOR_M and max(now) < min(FLOOR_M, was_m - BED_DROP_M)
 
     def _was_standing(self) -> bool:
         """For the last second, so that stray points over a crouch do not count."""
@@ -99,23 +128,25 @@ class Person:
             self.probabilities = {**self.probabilities, **moved, old: 0.0}
 
     def _time_floor(self, *, in_bed: bool) -> None:
-        low = self.followed and not in_bed and self.place.height_m < FLOOR_M
+        settled = self._floor_s > UP_S + 2 * VERDICT_S  # from then on, heights may waver more
+        limit_m = FLOOR_M + WAVER_M * settled
+        low = self.followed and not in_bed and self._usual_height_m() < limit_m
         down = low and self._looks_down()
         struggling = self.place.height_m < FALLEN_M and self.chance("other", "sit") > LIKELY
         self._low_s = self._low_s + BIN_S if low else 0.0
         self._up_s = self._up_s + BIN_S if self.risen else 0.0
         self._gone_s = 0.0 if down else self._gone_s + BIN_S / STRUGGLE_SLOWING**struggling
         if self._up_s >= UP_S or self._gone_s >= GONE_S or not self.followed:
-            self._floor_s = 0.0
+            self._floor_s, self._down_share = 0.0, 1.0
         elif self._floor_s:
+            self._down_share += (down - self._down_share) * BIN_S / SHARE_S
             self._floor_s += BIN_S
         elif down:  # the verdict lags, so count from when their points came down
-            self._floor_s = min(self._low_s, 2 * VERDICT_S)
+            self._floor_s = min(self._low_s, VERDICT_S) + RECENT_BINS * BIN_S / 2
+
+    def _usual_height_m(self) -> float:
+        return statistics.median_low(place.height_m for place in self._places)
 
     def _looks_down(self) -> bool:
-        top_m = statistics.median_low(place.top_m for place in self._places)
-        if top_m < FLAT_TOP_M:
-            return self.chance("empty") < LIKELY
-        return (
-            top_m < LYING_TOP_M + TOP_PER_M * self.range_m and self.chance("lie", "fall") > LIKELY
-        )
+        flat = statistics.median_low(place.top_m for place in self._places) < FLAT_TOP_M
+        return self.chance("lie", "fall") > LIKELY or (flat and self.chance("empty") < LIKELY)

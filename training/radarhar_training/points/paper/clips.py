@@ -13,12 +13,14 @@ from radarhar.simulator.motion import FRAME_HZ, Rng
 from radarhar.simulator.point_board import Board
 from radarhar.simulator.points import PointSite
 from radarhar.simulator.postures import with_postures
-from radarhar.stream import DOPPLER, POINT_COLUMNS, Floats, Frame
+from radarhar.stream import DOPPLER, POINT_COLUMNS, Floats, Frame, Z
 from radarhar_training.points.radhar import FRAME_S, read_radhar
 
 SLICE_FRAMES, WINDOW_SLICES, STRIDE_SLICES = 5, 12, 2  # RadHAR's 60 frames, with a stride of 10
 SLICE_S = SLICE_FRAMES * FRAME_S
-POOL = 96  # points kept of each slice
+POOL = 64  # points kept of each slice
+SAME_PLACE_M, STEADY_FRAMES = 0.04, 4
+GHOST_M = 1.5  # above or below a radar at chest height
 VALIDATE_ONE_IN = 8
 DAY_APART_S = 6 * 3600
 FIVE_CLASSES = ("walk", "stand", "run", "sit", "fall")
@@ -29,7 +31,7 @@ _MIX = {"walk": 2, "run": 2, "sit": 1.5, "stand": 1.5, "fall": 5}
 class Clip:
     """A stretch of one activity."""
 
-    slices: Floats  # [slices, POOL, POINT_COLUMNS], in random order, padded with NaN
+    slices: Floats  # [slices, POOL, POINT_COLUMNS], moving points first, padded with NaN
     activity: str
     day: int = 0
 
@@ -58,11 +60,21 @@ class Split:
 def sliced(frames: Sequence[Floats], rng: Rng) -> Floats:
     slices = np.full((len(frames) // SLICE_FRAMES, POOL, len(POINT_COLUMNS)), np.nan, np.float32)
     for number, own in enumerate(slices):
-        points = np.concatenate(frames[number * SLICE_FRAMES : (number + 1) * SLICE_FRAMES])
-        points = points[np.linalg.norm(points[:, :DOPPLER], axis=1) > RANGE_M[0]]
-        points = rng.permutation(points)[:POOL]
+        points = _unsteady(frames[number * SLICE_FRAMES : (number + 1) * SLICE_FRAMES])
+        points = rng.permutation(points)
+        points = points[np.argsort(points[:, DOPPLER] == 0, kind="stable")[:POOL]]
         own[: len(points)] = points
     return slices
+
+
+def _unsteady(frames: Sequence[Floats]) -> Floats:
+    """A slice without its walls, which repeat. RadHAR's speeds, 0.6 m/s apart, cannot tell them."""
+    points = np.concatenate(frames)
+    place_m = points[:, :DOPPLER]
+    repeats = (np.linalg.norm(place_m[:, None] - place_m, axis=2) < SAME_PLACE_M).sum(axis=1)
+    steady = (repeats >= STEADY_FRAMES) & (points[:, DOPPLER] == 0)
+    inside = (np.linalg.norm(place_m, axis=1) > RANGE_M[0]) & (np.abs(points[:, Z]) < GHOST_M)
+    return points[inside & ~steady]
 
 
 def radhar_splits(source: Path) -> list[Split]:

@@ -11,14 +11,16 @@ from keras import ops
 
 from radarhar.model.litert import interpreter_for
 from radarhar.simulator.motion import Rng
-from radarhar.stream import DOPPLER, SNR, Floats, Ints, X, Z
+from radarhar.stream import DOPPLER, SNR, Floats, Ints, X
 from radarhar_training.points.dual_channel import CHANNELS, DualChannel
 from radarhar_training.points.paper.clips import POOL, STRIDE_SLICES, WINDOW_SLICES, Clip, Split
 from radarhar_training.recurrent import Tensor
 
-GRID = (3, 3, 6)
-REACH_M = np.array([0.8, 0.8, 1.2], "f4")
-TRAINING_POINTS = 40  # drawn anew from each slice's pool; a test sees the whole pool
+GRID = (3, 5, 4)
+CENTRE_M, REACH_M = np.array([0, 2, 0], "f4"), np.array([1.0, 1.2, 1.0], "f4")
+STILL_WEIGHT = 0.25  # moving points are few, and say the most
+TRAINING_POINTS = 48  # the first of each slice's pool; a test sees the whole pool
+DROPPED_SHARE = 0.15  # of those, at random
 HALVE_EVERY = 0.2  # of the epochs: 20 of the paper's 100
 CHECKS = 20  # points on the training curve
 
@@ -62,18 +64,18 @@ class Classifier(keras.Model):  # type: ignore[misc]
         place, speed, level, there = ops.split(rows, [DOPPLER, SNR, SNR + 1], axis=2)
         echo = ops.concatenate([there, speed, ops.abs(speed), level], axis=2)
         values = ops.concatenate([2 * place, echo[..., 1:]], axis=2)
-        pooled = self.norm(self.block(place, values, echo, there))
+        weight = there * (STILL_WEIGHT + (1 - STILL_WEIGHT) * ops.sign(ops.abs(speed)))
+        pooled = self.norm(self.block(place, values, echo, weight))
         return self.head(self.memory(ops.reshape(pooled, (batch, slices, -1))))
 
 
 def _normalised(window: Floats) -> Floats:
-    """Centred on the person, seen from above. Heights stay as they are."""
+    """Scaled to a fixed box before the radar, so that a walk shows as a change of place."""
     there = ~np.isnan(window[..., X])
     points = np.nan_to_num(window)
     if there.any():
-        points[..., :Z] -= np.median(points[there][:, :Z], axis=0)
         points[..., SNR] = (points[..., SNR] - points[there][:, SNR].mean()) / 5
-    points[..., :DOPPLER] /= REACH_M
+    points[..., :DOPPLER] = (points[..., :DOPPLER] - CENTRE_M) / REACH_M
     return np.dstack([points, there]) * there[..., None]
 
 
@@ -99,12 +101,10 @@ def _epoch(split: Split, batch: int, rng: Rng) -> Iterator[tuple[Floats, Ints]]:
 
 def _drawn(clip: Clip, rng: Rng) -> Floats:
     first = rng.integers(len(clip.slices) - WINDOW_SLICES + 1)
-    some = rng.choice(POOL, TRAINING_POINTS, replace=False)
-    window = clip.slices[first : first + WINDOW_SLICES]
-    filled = np.maximum((~np.isnan(window[..., X])).sum(axis=1, keepdims=True), 1)
-    window = _normalised(np.take_along_axis(window, (some * filled // POOL)[..., None], axis=1))
+    window = _normalised(clip.slices[first : first + WINDOW_SLICES, :TRAINING_POINTS])
+    window[..., -1] *= rng.random(window.shape[:2]) > DROPPED_SHARE
     window[..., :DOPPLER] *= rng.uniform(0.9, 1.1, 3) * [rng.choice([-1, 1]), 1, 1]
-    window[..., :DOPPLER] += rng.normal(0, 0.05, 3)
+    window[..., :DOPPLER] += rng.normal(0, [0.08, 0.12, 0.04])
     return window
 
 
