@@ -33,7 +33,7 @@ HELP_COMES_S = 2.0
 SEED = 0
 
 
-def play(speed: float) -> Generator[str, None, None]:
+def play(speed: float, *, http: str = "0", stay: bool = False) -> Generator[str, None, None]:
     """Lines to show, each as it happens."""
     yield "All of this is simulated: the person, the room and the radar."
     yield "Someone walks in, sits down, stands up, walks on, trips and stays down."
@@ -41,29 +41,33 @@ def play(speed: float) -> Generator[str, None, None]:
         folder = Path(parts.enter_context(tempfile.TemporaryDirectory(prefix="radarhar-demo-")))
         rng = np.random.default_rng(SEED)
         write_wav(folder / "visit.wav", Site().render(visit(rng), rng), simulated=True)
-        playback = Playback(link=folder / "radar", speed=speed)
+        playback = Playback(link=folder / "radar", speed=speed, loop=stay)
         config = Config(
             name=NAME,
             port=str(playback.link),
             broker=parts.enter_context(embedded_broker()),
             state_dir=folder,
             simulated=True,
+            http=http,
         )
         subscriber = parts.enter_context(contextlib.closing(Link(config)))
         subscriber.connect().subscribe([(ROOT + topic, 1) for topic in SHOWN])
-        yield f"Emulated board -> service -> broker on {config.broker} -> this subscriber\n"
+        yield f"Emulated board -> service -> broker on {config.broker} -> this subscriber"
 
         service = parts.enter_context(Service(config))
+        yield f"See it live at {service.page_url}{'' if stay else ' (--stay keeps it open)'}\n"
         threads = parts.enter_context(ThreadPoolExecutor())
         parts.callback(playback.stop.set)
         jobs = [
             threads.submit(emulate, "sampler", open_recording(folder / "visit.wav"), playback),
             threads.submit(service.run, playback.stop),
         ]
-        yield from _follow(subscriber, jobs, speed)
+        yield from _follow(subscriber, jobs, speed, stay=stay)
 
 
-def _follow(subscriber: Link, jobs: list[Future[None]], speed: float) -> Iterator[str]:
+def _follow(
+    subscriber: Link, jobs: list[Future[None]], speed: float, *, stay: bool
+) -> Iterator[str]:
     started_s, help_at_s = time.monotonic(), None
     while not any(job.done() for job in jobs):
         scene_s = (time.monotonic() - started_s) * speed
@@ -73,6 +77,8 @@ def _follow(subscriber: Link, jobs: list[Future[None]], speed: float) -> Iterato
                 text = msgspec.json.decode(text, type=Notice).event_type
             if text not in (EventType.ACTIVITY, "None"):
                 yield f"[simulated] {scene_s:5.1f} s  {message.topic:<23} {text}"
+            if stay:
+                continue
             if text == EventType.FALL_CONFIRMED:
                 help_at_s = scene_s + HELP_COMES_S
             elif text == EventType.FALL_ACKNOWLEDGED:

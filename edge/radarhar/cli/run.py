@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from radarhar.cli.options import model_option, radar_options, tracker_options
-from radarhar.cli.service_options import broker_options, config_option
+from radarhar.cli.service_options import broker_options, config_option, http_options
 from radarhar.drivers import KINDS
 from radarhar.service.config import load
 from radarhar.service.loop import Service
@@ -32,6 +32,8 @@ from radarhar.service.loop import Service
     type=click.Path(path_type=Path),
     help="Keeps alarms and unsent events.  [default: ~/.local/state/radarhar]",
 )
+@http_options
+@click.option("--storage-mb", type=float, help="The cap on the page's history.  [default: 200]")
 @click.option("--pause-min", type=float, help="How long a pause lasts.  [default: 30]")
 @click.option("--inactivity-h", type=float, help="Alert when nobody has moved for this long.")
 @click.option("--led-pin", type=int, help="GPIO number of a status LED.")

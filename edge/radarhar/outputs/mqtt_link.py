@@ -5,7 +5,6 @@ an old one would send its backlog of stale state after the fresh state.
 """
 
 import contextlib
-import os
 import queue
 import select
 import socket
@@ -13,7 +12,6 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -22,12 +20,12 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from radarhar.errors import RadarharError, SettingsError
 from radarhar.service.config import Config
+from radarhar.service.secrets import read_secret
 
 KEEPALIVE_S = 15
 RETRY_S = 1.0
 PACKETS_PER_POLL = 100  # a flood of messages must not starve the radar
 CREDENTIAL = "mqtt-password"
-MAX_PASSWORD_BYTES = 65_535  # MQTT's own limit
 _BAD_LOGIN = ("Bad user name or password", "Not authorized")
 
 
@@ -36,17 +34,9 @@ class BrokerError(RadarharError):
 
 
 def read_password(config: Config) -> bytes | None:
-    path = config.password_file
-    if not path and (folder := os.environ.get("CREDENTIALS_DIRECTORY")):
-        path = Path(folder, CREDENTIAL) if Path(folder, CREDENTIAL).exists() else None
-    if not path or not config.username:
-        return None
-    try:
-        with path.open("rb") as file:
-            line = file.readline(MAX_PASSWORD_BYTES)
-    except OSError as error:  # the value may be the password itself, typed in the wrong place
-        raise SettingsError(f"password_file cannot be read: {error.strerror}") from None
-    return line.removeprefix("\N{BYTE ORDER MARK}".encode()).rstrip(b"\r\n") or None
+    return (
+        read_secret(config.password_file, "password_file", CREDENTIAL) if config.username else None
+    )
 
 
 def tls_context(config: Config) -> ssl.SSLContext:

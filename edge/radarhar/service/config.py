@@ -19,11 +19,17 @@ from radarhar.errors import SettingsError
 from radarhar.service.broker import Address
 from radarhar.settings import RadarSettings, out_of_range
 from radarhar.tracker import TrackerSettings
+from radarhar.web.address import Listen
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # all that a topic, a file and Home Assistant accept
 MAX_FILE_BYTES = 100_000
 PINS = ("led_pin", "buzzer_pin", "button_pin")
-_LIMITS = {"pause_min": (1, 720), "inactivity_h": (0, 720), **dict.fromkeys(PINS, (0, 27))}
+_LIMITS = {
+    "pause_min": (1, 720),
+    "inactivity_h": (0, 720),
+    "storage_mb": (10, 100_000),
+    **dict.fromkeys(PINS, (0, 27)),
+}
 
 
 def _host_name() -> str:
@@ -55,6 +61,10 @@ class Config:
     key_file: Path | None = None
     home_assistant: bool = True
     discovery_prefix: str = "homeassistant"
+
+    http: str | int | None = None
+    http_password_file: Path | None = None
+    storage_mb: float = 200.0
 
     pause_min: float = 30.0
     inactivity_h: float = 0.0  # 0: no such alert
@@ -91,6 +101,11 @@ class Config:
         try:
             if not self.address.tls and (self.ca_file or self.cert_file):
                 yield "ca_file and cert_file need TLS: start broker with mqtts://"
+        except SettingsError as error:
+            yield str(error)
+        try:
+            if self.http is not None:
+                Listen.parse(self.http)
         except SettingsError as error:
             yield str(error)
         if self.key_file and not self.cert_file:
@@ -171,8 +186,8 @@ def _parse(path: Path) -> dict[str, Any]:
 
 
 def _suggestion(key: str, value: object) -> str:
-    if key == "password":
-        return ": put the password in a file of its own, and name that in password_file"
+    if key in ("password", "http_password"):
+        return f": put the password in a file of its own, and name that in {key}_file"
     if close := difflib.get_close_matches(key, KEYS, n=1):
         return f": did you mean {close[0]!r}?"
     return ": the file has no [sections], only keys" if isinstance(value, dict) else ""

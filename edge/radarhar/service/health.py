@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+from collections.abc import Callable
 
 from radarhar.drivers import Counters
 from radarhar.service.store import Store
@@ -10,7 +11,15 @@ REFRESH_S = 10.0
 
 
 class Health:
-    def __init__(self, counters: Counters, store: Store, *, simulated: bool) -> None:
+    def __init__(
+        self,
+        counters: Counters,
+        store: Store,
+        *,
+        simulated: bool,
+        since_movement_s: Callable[[], int | None] = lambda: None,
+    ) -> None:
+        self._since_movement_s = since_movement_s
         self._counters, self._store, self._simulated = counters, store, simulated
         self._started_s = self._refreshed_s = time.monotonic()
         self._frames = 0
@@ -32,6 +41,7 @@ class Health:
                 "storage_problem": store.problem,
                 "simulated": self._simulated,
                 "uptime_s": round(now_s - self._started_s),
+                "since_movement_s": self._since_movement_s(),
                 "frames_per_s": self._frames_per_s,
                 **dataclasses.asdict(self._counters),
                 "queued_events": len(store.outbox.waiting),

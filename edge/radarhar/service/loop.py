@@ -4,27 +4,34 @@ broker's keep-alive and systemd's watchdog both run out.
 
 import contextlib
 import logging
+import os
 import queue
 import threading
 import time
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from radarhar.drivers import KINDS, open_driver
 from radarhar.errors import SettingsError
+from radarhar.history.erase import request_file
 from radarhar.model import Model
 from radarhar.outputs.journal import Journal
 from radarhar.outputs.mqtt import MqttOutput
-from radarhar.pipeline import Pipeline
+from radarhar.service.areas import Areas
 from radarhar.service.blindness import Blindness
 from radarhar.service.config import PINS, Config
 from radarhar.service.health import Health
-from radarhar.service.messages import Command, Output
+from radarhar.service.live import LivePipeline
+from radarhar.service.messages import Command, Output, State
 from radarhar.service.pace import Pace
 from radarhar.service.sensor import Sensor
 from radarhar.service.store import Store
 from radarhar.service.systemd import Systemd
 from radarhar.tracker.activity import NO_MOVEMENT
 
+if TYPE_CHECKING:
+    from radarhar.history.keeper import Keeper
+
+ERASE_CHECK_S = 1.0
 FIRST_DATA_S = 1.5  # a board may take this long to start before that is a problem
 
 log = logging.getLogger(__name__)
@@ -36,8 +43,11 @@ class Service:
     def __init__(self, config: Config, *, model: Model | None = None) -> None:
         if not config.port:
             raise SettingsError("port is missing: give the radar's, such as --port /dev/ttyUSB0")
-        self.commands = queue.SimpleQueue[Command]()
-        self._pipeline = Pipeline(
+        self.commands = queue.SimpleQueue[Command | Areas]()
+        self.page_url: str | None = None
+        self._keeper: Keeper | None = None
+        self._erase_request, self._erase_check_s = request_file(config.state_dir, config.name), 0.0
+        self._pipeline = LivePipeline(
             KINDS[config.radar],
             model=model or (Model(config.model) if config.model else None),
             radar=config.radar_settings,
@@ -60,22 +70,55 @@ class Service:
         self._resources.callback(self._driver.close)
         self._blindness = Blindness(self._driver.counters)
         self._sensor = Sensor(config, self._pipeline.tracker, self._store.memory)
+        self._pipeline.ignore(self._sensor.areas.ignore)
+        activities = list(dict.fromkeys([*self._pipeline.model.info.labels, *NO_MOVEMENT]))
+        health = Health(
+            self._driver.counters,
+            self._store,
+            simulated=config.simulated,
+            since_movement_s=self._sensor.since_movement_s,
+        )
         if any(getattr(config, key) is not None for key in PINS):
             from radarhar.outputs.gpio import GpioOutput
 
             self.attach(GpioOutput(config, self.commands.put))
         self._mqtt = MqttOutput(
             config,
-            activities=list(dict.fromkeys([*self._pipeline.model.info.labels, *NO_MOVEMENT])),
+            activities=activities,
             outbox=self._store.outbox,
-            health=Health(self._driver.counters, self._store, simulated=config.simulated),
+            health=health,
             obey=self.commands.put,
             restore=self._sensor.alarms.restore if self._store.unreadable else None,
         )
         self.attach(self._mqtt)
         self.attach(Journal())
+        if config.http is not None:
+            self._open_page(config, activities, health)
         simulated = " (simulated)" if config.simulated else ""
         log.info("Sensor %s: %s radar on %s%s", config.name, config.radar, port, simulated)
+
+    def _open_page(self, config: Config, activities: list[str], health: Health) -> None:
+        from radarhar.history.keeper import Keeper
+        from radarhar.page import Page, Status
+
+        def status(state: State) -> Status:
+            report, areas = health.report(state.problem), self._sensor.areas
+            return Status(health=report, broker_problem=self._mqtt.problem, areas=areas)
+
+        sensor = KINDS[config.radar]
+        self._keeper = keeper = Keeper(config, sensor)
+        keeper.recent.radar, self._pipeline.on_bins = self._pipeline.radar, keeper.recent.see
+        self.attach(keeper)
+        page = Page(
+            config,
+            keeper,
+            sensor=sensor,
+            activities=activities,
+            status=status,
+            obey=self.commands.put,
+        )
+        self.attach(page)
+        self.page_url = page.url
 
     def __enter__(self) -> Self:
         return self
@@ -101,6 +144,8 @@ class Service:
         events = []
         for chunk in chunks:
             self._blindness.hear(chunk)
+            if self._keeper:
+                self._keeper.recent.hear(chunk)
             events += self._pipeline.feed(chunk)
         busy_s = time.monotonic() - read_s
         self._sensor.advance(self._pipeline.time_s)
@@ -110,8 +155,31 @@ class Service:
             self._sensor.take(event)
         self._check_sight(busy_s=busy_s)
         while not self.commands.empty():
-            self._sensor.obey(self.commands.get())
+            self._obey(self.commands.get())
         self._publish()
+        self._erase_if_asked()
+
+    def _obey(self, command: Command | Areas) -> None:
+        if isinstance(command, Command):
+            self._sensor.obey(command)
+            return
+        self._sensor.draw(command)
+        self._pipeline.ignore(command.ignore)
+        if self._keeper:
+            self._keeper.recent.radar = self._pipeline.radar
+
+    def _erase_if_asked(self) -> None:
+        """Taking the request away says that it is done."""
+        if time.monotonic() < self._erase_check_s:
+            return
+        self._erase_check_s, request = time.monotonic() + ERASE_CHECK_S, self._erase_request
+        if os.path.exists(request):  # noqa: PTH110 (this one never raises)
+            self._store.forget()
+            if self._keeper:
+                self._keeper.forget().add_done_callback(lambda _: request.unlink(missing_ok=True))
+            else:
+                with contextlib.suppress(OSError):
+                    request.unlink()
 
     def _check_sight(self, *, busy_s: float) -> None:
         now_s, stream_s = time.monotonic(), self._pipeline.time_s

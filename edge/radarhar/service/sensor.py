@@ -3,6 +3,7 @@
 It does no I/O, and its clock is the stream's.
 """
 
+import dataclasses
 import logging
 
 import msgspec
@@ -10,6 +11,7 @@ import msgspec
 from radarhar.errors import SettingsError
 from radarhar.events import Bin, Event
 from radarhar.service.alarms import Alarms, OpenAlarms
+from radarhar.service.areas import Areas, Drawn
 from radarhar.service.config import Config
 from radarhar.service.messages import Action, Command, EventType, Notices, State
 from radarhar.service.tuning import Tuning
@@ -31,6 +33,7 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True):
     alarms: OpenAlarms = OpenAlarms()
     tuning: Tuning = Tuning()
     quiet_s: float = 0.0
+    drawn: Drawn | None = None
 
 
 class Sensor:
@@ -38,6 +41,11 @@ class Sensor:
         self.notices = Notices(config.name, simulated=config.simulated)
         self.alarms = Alarms(tracker, self.notices, memory.alarms)
         self._config, self._tracker = config, tracker
+        drawn = memory.drawn
+        self._drawn = drawn if drawn and drawn.in_place_of == Areas.of(config) else None
+        if self._drawn:
+            log.info("Areas drawn on the page are in force: %s", self._drawn.areas)
+        self._moved_s: float | None = None
         self._tune(memory.tuning.after_restart(config.tracker_settings))
         self._now_s = 0.0
         self._activity: str | None = None
@@ -68,7 +76,21 @@ class Sensor:
         quiet_s = self._quiet_s // QUIET_STEP_S * QUIET_STEP_S
         if self._inactive or not self._config.inactivity_h:
             quiet_s = self._config.inactivity_h * 3600
-        return Memory(alarms=self.alarms.open, tuning=self._tuning, quiet_s=quiet_s)
+        return Memory(
+            alarms=self.alarms.open, tuning=self._tuning, quiet_s=quiet_s, drawn=self._drawn
+        )
+
+    @property
+    def areas(self) -> Areas:
+        return self._drawn.areas if self._drawn else Areas.of(self._config)
+
+    def since_movement_s(self) -> int | None:
+        """None until this run has seen any."""
+        return None if self._moved_s is None else round(self._now_s - self._moved_s)
+
+    def draw(self, areas: Areas) -> None:
+        self._drawn = Drawn(areas=areas, in_place_of=Areas.of(self._config))
+        self._tune(self._tuning)
 
     def advance(self, now_s: float) -> None:
         self._now_s = now_s
@@ -127,6 +149,8 @@ class Sensor:
 
     def _follow_quiet(self, seen: Bin) -> None:
         self._quiet_s = self._quiet_s + BIN_S if seen.activity in AT_REST else 0.0
+        if not self._quiet_s:
+            self._moved_s = self._now_s
         if self._inactive != self._quiet_too_long:
             self._inactive = not self._inactive
             if self._inactive:
@@ -146,5 +170,6 @@ class Sensor:
         self._paused_until_s = until_s if switch == "ON" else None
 
     def _tune(self, tuning: Tuning) -> None:
-        self._tracker.settings = tuning.apply(self._config.tracker_settings)
+        settings = tuning.apply(self._config.tracker_settings)
+        self._tracker.settings = dataclasses.replace(settings, beds=self.areas.beds)
         self._tuning = tuning

@@ -13,7 +13,7 @@ import msgspec
 
 from radarhar.errors import SettingsError
 from radarhar.service.messages import Notice
-from radarhar.service.outbox import Outbox
+from radarhar.service.outbox import ALARM, Outbox, rank
 from radarhar.service.sensor import Memory
 
 FORMAT_VERSION = 1
@@ -74,6 +74,19 @@ class Store:
             self._save()
             self._due_s = now_s + ROUTINE_WAIT_S
             self._retry_s = now_s + RETRY_S if self.problem else -math.inf
+
+    def forget(self) -> None:
+        """Drop all events but unsent alarms, and overwrite what sent ones have left in the file."""
+        for notice in list(self.outbox.waiting.values()):
+            if rank(notice) != ALARM:
+                self.outbox.remove(notice.id)
+        self._save()
+        try:
+            self._connect().executescript(f"VACUUM; PRAGMA journal_mode = TRUNCATE; {_RESERVE}")
+            self._connect().executescript(f"PRAGMA journal_mode = PERSIST; {_RESERVE}")
+            self._path.with_suffix(".damaged").unlink(missing_ok=True)
+        except _FAULTS as error:
+            self._fail(error)
 
     def close(self) -> None:
         self._save()

@@ -1,0 +1,148 @@
+"""Saves a live stream into a dataset folder, so that whenever it is cut off, it can be read."""
+
+import csv
+import dataclasses
+import io
+import math
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from radarhar.drivers.ti_config import with_mounting
+from radarhar.errors import RecordingError
+from radarhar.frontend.doppler import SPEEDS_MPS
+from radarhar.frontend.points.mounting import Room
+from radarhar.frontend.rescale import PASSBAND
+from radarhar.recordings.dataset import INDEX, Entry, write_index
+from radarhar.recordings.iq import SIMULATED
+from radarhar.recordings.tables import read_rows
+from radarhar.settings import RadarSettings
+from radarhar.stream import FULL_SCALE, HZ_PER_MPS, POINT_COLUMNS, RATE_HZ, Band, Chunk, Frame, Gap
+
+SUFFIXES = {"doppler": ".wav", "points": ".csv"}
+
+
+def duration_s(chunk: Chunk) -> float:
+    if isinstance(chunk, Frame | Gap):
+        return chunk.seconds
+    return 0.0 if isinstance(chunk, Band) else len(chunk) / RATE_HZ
+
+
+def saved_settings(sensor: str, radar: RadarSettings) -> RadarSettings:
+    """What the index must say. A driver has applied the carrier, `invert` and the .cfg already."""
+    if sensor == "doppler":
+        return RadarSettings()
+    mounted = with_mounting(radar)
+    return RadarSettings(height_m=mounted.height_m, tilt_deg=mounted.tilt_deg or 0.0)
+
+
+def sync(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A power cut leaves the old file or the new one."""
+    draft = path.with_name(f".{path.name}.draft")
+    draft.write_bytes(content)
+    sync(draft)
+    draft.replace(path)
+
+
+def add_to_index(folder: Path, entry: Entry) -> None:
+    """The rows that are there keep every cell, in columns of the user's own too."""
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        write_index(scratch, [dataclasses.replace(entry, path=scratch / entry.path.name)])
+        indexes = [path for path in (folder / INDEX, scratch / INDEX) if path.exists()]
+        rows = [row.cells for path in indexes for row in read_rows(path, ["file"])]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(column for row in rows for column in row)))
+    writer.writeheader()
+    writer.writerows(rows)
+    replace_file(folder / INDEX, text.getvalue().encode())
+
+
+class IqWriter:
+    """A gap holds the last sample, which reads as no data."""
+
+    def __init__(self, path: Path, band: Band | None, *, simulated: bool) -> None:
+        self._path, self._simulated = path, simulated
+        self._rate_hz, self._resampler = RATE_HZ, None
+        if band and band.top_speed_mps < SPEEDS_MPS[-1]:  # a WAV's rate is all that tells its band
+            self._rate_hz = round(2 * band.top_speed_mps * HZ_PER_MPS / PASSBAND)
+            self._resampler = soxr.ResampleStream(RATE_HZ, self._rate_hz, 2, dtype="float64")
+        self._last = np.zeros((1, 2))
+        self._time_s, self._samples, self._begun = 0.0, 0, False
+
+    def append(self, chunks: Iterable[Chunk]) -> None:
+        blocks = [self._last[:0]]
+        for chunk in chunks:
+            self._time_s += duration_s(chunk)
+            if isinstance(chunk, np.ndarray) and len(chunk):
+                blocks.append(np.clip(chunk / FULL_SCALE, -1, 1))
+                self._last = blocks[-1][-1:]
+                self._samples += len(chunk)
+            elif (missing := round(self._time_s * RATE_HZ) - self._samples) > 0:
+                blocks.append(self._last.repeat(missing, axis=0))
+                self._samples += missing
+        iq = np.concatenate(blocks)
+        try:
+            with self._open() as sound:  # closing puts the header right
+                sound.write(self._resampler.resample_chunk(iq) if self._resampler else iq)
+        except (soundfile.LibsndfileError, AssertionError):  # it asserts on a short write
+            raise RecordingError(f"{self._path} cannot be written. Is the disk full?") from None
+
+    def _open(self) -> soundfile.SoundFile:
+        if self._begun:
+            sound = soundfile.SoundFile(self._path, "r+")
+            sound.seek(0, os.SEEK_END)
+            return sound
+        sound, self._begun = soundfile.SoundFile(self._path, "w", self._rate_hz, 2, "PCM_24"), True
+        if self._simulated:
+            sound.comment = SIMULATED
+        return sound
+
+
+class PointWriter:
+    """An index cannot name areas to ignore, so their points are left out."""
+
+    def __init__(self, path: Path, radar: RadarSettings, *, simulated: bool) -> None:
+        self._path, self._time_s = path, 0.0
+        self._room = Room(radar) if radar.ignore else None
+        header = ",".join(("time_s", *POINT_COLUMNS))
+        path.write_text(f"# {SIMULATED}\n" * simulated + f"{header}\n", encoding="utf-8")
+
+    def append(self, chunks: Iterable[Chunk]) -> None:
+        rows = []
+        for chunk in chunks:
+            if isinstance(chunk, Frame):
+                points = self._room.place(chunk.points)[0] if self._room else chunk.points
+                rows += [self._row(point) for point in points.tolist() or [[]]]
+            elif not self._time_s:  # a file's clock starts at its first row
+                rows.append(self._row([]))
+            self._time_s += duration_s(chunk)
+        with self._path.open("ab", buffering=0) as file:
+            size, content = file.tell(), "".join(rows).encode()
+            if file.write(content) != len(content):
+                file.truncate(size)  # half a row would read as a wrong one
+                raise RecordingError(f"{self._path} cannot be written. Is the disk full?")
+            os.fsync(file.fileno())
+
+    def _row(self, point: Sequence[float]) -> str:
+        cells = [f"{value:.3f}" if math.isfinite(value) else "" for value in point]
+        return ",".join([f"{self._time_s:.4f}", *(cells or [""] * len(POINT_COLUMNS))]) + "\n"
+
+
+def open_writer(
+    path: Path, radar: RadarSettings, band: Band | None, *, simulated: bool
+) -> IqWriter | PointWriter:
+    """Each `append` is on the disk, in a whole file, when it returns."""
+    if path.suffix == SUFFIXES["doppler"]:
+        return IqWriter(path, band, simulated=simulated)
+    return PointWriter(path, radar, simulated=simulated)
