@@ -100,7 +100,3 @@ def command() -> None:
             f"{used.peak_mb:.0f} MB",
         )
         _service(Path(name), long, seconds)
-
-
-if __name__ == "__main__":
-    command()
