@@ -1,7 +1,6 @@
 """Records a live radar into a dataset folder. Prompts keep to the stream's clock, as labels do."""
 
 import itertools
-import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +18,6 @@ from radarhar.stream import Band, Chunk, Gap
 READY_S = 5.0  # to get into place. It is kept, unlabelled, for the front end to settle on
 FIRST_DATA_S, BLIND_S = 20.0, 5.0  # a TI board takes a while to configure
 WRITE_S = 1.0
-FREE_BYTES = 50_000_000  # of the disk are left for the system
 
 # What to say, and for how many seconds.
 PROMPTS = {
@@ -127,8 +125,7 @@ class Recorder:
             raise RecordingError(
                 f"{self._folder} has reached its cap of {self._cap_mb:g} MB (--max-mb)"
             )
-        if shutil.disk_usage(self._folder).free < FREE_BYTES:
-            raise RecordingError(f"the disk of {self._folder} is nearly full")
+        writing.check_disk(self._folder)
 
     def _next(self, seconds: float) -> list[Chunk]:
         chunks = []

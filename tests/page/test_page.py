@@ -101,7 +101,7 @@ def test_erase_leaves_no_trace_of_a_stopped_sensors_day(tmp_path, broker, radarh
         room.show("sit_down")
         broker.kill()  # so the events stay on the disk
         url = url_of(room.start(broker.url, "--http", 0))
-        wait_for(lambda: first_news(url)["spells"], "a spell")
+        wait_for(lambda: first_news(url).get("state", {}).get("activity") == "sit_down")
         room.service.stop()
 
     def traces():

@@ -98,6 +98,7 @@ def test_a_site_joins_through_the_example_bridge(tmp_path, broker, radarhar):
         wait_row("ok")
         site.kill()
         wait_row("offline")
+        watch.says("OFFLINE  north/hall")
         assert first_news(url)["rows"][0]["detail"] == "its site's bridge is down"
     assert radarhar("watch", "--export", tmp_path / "out.csv").wait() == 0
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))

@@ -14,7 +14,6 @@ from typing import Any
 
 import click
 import numpy as np
-from tools.benchmark.measure import row
 
 from radarhar.history.recent import KEPT_S
 from radarhar.recordings.iq import write_wav
@@ -23,6 +22,7 @@ from radarhar.simulator.doppler import Site
 from radarhar.simulator.points import PointSite
 from radarhar.simulator.scenes import visit
 from radarhar.stream import BINS_PER_S
+from tools.benchmark.measure import row
 
 
 def support(name: str) -> Any:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import click
 from paho.mqtt.client import Client
+
 from tools.benchmark.measure import row
 from tools.benchmark.page import peak_mb, support
 

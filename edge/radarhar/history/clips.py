@@ -7,7 +7,6 @@ said what it shows, so `examples` is fit to learn from. `replay` holds what the 
 import contextlib
 import itertools
 import logging
-import shutil
 from pathlib import Path
 from typing import Literal
 
@@ -17,14 +16,20 @@ from radarhar.errors import RecordingError
 from radarhar.history.recent import Excerpt, View
 from radarhar.history.timeline import paint, within
 from radarhar.recordings.dataset import INDEX, Entry, Span, write_index
-from radarhar.recordings.writing import SUFFIXES, open_writer, replace_file, saved_settings
+from radarhar.recordings.writing import (
+    SUFFIXES,
+    check_disk,
+    open_writer,
+    replace_file,
+    saved_settings,
+)
 from radarhar.settings import RadarSettings
 from radarhar.stream import BIN_S
 
 FALL = "fall"
 EXAMPLES_SHARE = 0.8  # of the cap. Examples are never dropped, so falls need room of their own
 MAX_FALLS = 200
-FREE_BYTES = 50_000_000  # of the disk are left for the system
+PIECE_BINS = 50  # are written at a time, to keep memory flat
 
 log = logging.getLogger(__name__)
 
@@ -80,8 +85,7 @@ class Clips:
         """Save a new clip, or a longer take of one. What a person has said of it stays."""
         for folder in (self._folder, *(self._folder / n for n in ("replay", "falls", "examples"))):
             folder.mkdir(mode=0o700, exist_ok=True)
-        if shutil.disk_usage(self._folder).free < FREE_BYTES:
-            raise RecordingError(f"the disk of {self._folder} is nearly full")
+        check_disk(self._folder)
         spells, mounting = _spells(excerpt.views), saved_settings(self._sensor, excerpt.radar)
         clip = self.listing.get(clip_id) or Clip(
             id=clip_id,
@@ -102,7 +106,9 @@ class Clips:
         path = self._entry(clip).path
         draft, views = path.with_name(f".draft{path.suffix}"), msgspec.json.encode(excerpt.views)
         writer = open_writer(draft, excerpt.radar, excerpt.band, simulated=clip.simulated)
-        writer.append(excerpt.chunks)
+        step = len(excerpt.chunks) * PIECE_BINS // len(excerpt.views) + 1
+        for first in range(0, len(excerpt.chunks), step):
+            writer.append(excerpt.chunks[first : first + step])
         size = draft.replace(path).stat().st_size + len(views)
         replace_file(self._replay(clip, ".views"), views)
         seconds = round(len(excerpt.views) * BIN_S, 1)

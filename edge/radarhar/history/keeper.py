@@ -206,7 +206,7 @@ class Keeper:
     def _failed(self, cause: object) -> RecordingError:
         problem = f"the history cannot be saved: {cause}"
         if problem != self.problem:
-            log.warning("%s. Detection goes on", problem.capitalize())
+            log.warning("Detection goes on, but %s", problem)
         self.problem = problem
         return RecordingError(problem)
 

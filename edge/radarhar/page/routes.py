@@ -76,11 +76,13 @@ class Routes:
 
     async def _judge(self, request: web.Request) -> web.Response:
         fall, clip_id = (await body(request, Verdict)).fall, request.match_info["id"]
-        return reply(await self._on_disk(lambda: self._keeper.judge(clip_id, fall=fall)))
+        await self._on_disk(lambda: self._keeper.judge(clip_id, fall=fall))
+        return reply()
 
     async def _delete(self, request: web.Request) -> web.Response:
         clips, clip_id = self._keeper.clips, request.match_info["id"]
-        return reply(await self._on_disk(lambda: clips.delete(clips.get(clip_id))))
+        await self._on_disk(lambda: clips.delete(clips.get(clip_id)))
+        return reply()
 
     async def _on_disk(self, work: Callable[[], Result], *, changes: bool = True) -> Result:
         return await asyncio.wrap_future(self._keeper.later(work, changes=changes))

@@ -5,6 +5,7 @@ import dataclasses
 import io
 import math
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -25,6 +26,8 @@ from radarhar.settings import RadarSettings
 from radarhar.stream import FULL_SCALE, HZ_PER_MPS, POINT_COLUMNS, RATE_HZ, Band, Chunk, Frame, Gap
 
 SUFFIXES = {"doppler": ".wav", "points": ".csv"}
+MAX_WAV_BYTES = 2**32
+FREE_BYTES = 50_000_000  # of the disk are left for the system
 
 
 def duration_s(chunk: Chunk) -> float:
@@ -39,6 +42,11 @@ def saved_settings(sensor: str, radar: RadarSettings) -> RadarSettings:
         return RadarSettings()
     mounted = with_mounting(radar)
     return RadarSettings(height_m=mounted.height_m, tilt_deg=mounted.tilt_deg or 0.0)
+
+
+def check_disk(folder: Path) -> None:
+    if shutil.disk_usage(folder).free < FREE_BYTES:
+        raise RecordingError(f"the disk of {folder} is nearly full")
 
 
 def sync(path: Path) -> None:
@@ -68,45 +76,60 @@ def add_to_index(folder: Path, entry: Entry) -> None:
     replace_file(folder / INDEX, text.getvalue().encode())
 
 
+def _append(path: Path, content: bytes) -> int:
+    """All of it or none, as half a row would read as a wrong one. Returns the new size."""
+    with path.open("ab", buffering=0) as file:
+        size = file.tell()
+        if file.write(content) != len(content):
+            file.truncate(size)
+            raise RecordingError(f"{path} cannot be written. Is the disk full?")
+        os.fsync(file.fileno())
+    return size + len(content)
+
+
 class IqWriter:
-    """A gap holds the last sample, which reads as no data."""
+    """A gap holds the last sample, which reads as no data.
+
+    libsndfile finishes a header only on closing, and cannot reopen a file with a comment. So it
+    makes the header, and the samples are added here.
+    """
 
     def __init__(self, path: Path, band: Band | None, *, simulated: bool) -> None:
-        self._path, self._simulated = path, simulated
-        self._rate_hz, self._resampler = RATE_HZ, None
+        rate_hz, self._resampler = RATE_HZ, None
         if band and band.top_speed_mps < SPEEDS_MPS[-1]:  # a WAV's rate is all that tells its band
-            self._rate_hz = round(2 * band.top_speed_mps * HZ_PER_MPS / PASSBAND)
-            self._resampler = soxr.ResampleStream(RATE_HZ, self._rate_hz, 2, dtype="float64")
+            rate_hz = round(2 * band.top_speed_mps * HZ_PER_MPS / PASSBAND)
+            self._resampler = soxr.ResampleStream(RATE_HZ, rate_hz, 2, "float64", "VHQ")
+        header = io.BytesIO()
+        with soundfile.SoundFile(header, "w", rate_hz, 2, "PCM_24", format="WAV") as sound:
+            if simulated:
+                sound.comment = SIMULATED
+        self._path, self._header_bytes = path, path.write_bytes(header.getvalue())
         self._last = np.zeros((1, 2))
-        self._time_s, self._samples, self._begun = 0.0, 0, False
+        self._time_s, self._samples = 0.0, 0
 
     def append(self, chunks: Iterable[Chunk]) -> None:
-        blocks = [self._last[:0]]
-        for chunk in chunks:
-            self._time_s += duration_s(chunk)
-            if isinstance(chunk, np.ndarray) and len(chunk):
-                blocks.append(np.clip(chunk / FULL_SCALE, -1, 1))
-                self._last = blocks[-1][-1:]
-                self._samples += len(chunk)
-            elif (missing := round(self._time_s * RATE_HZ) - self._samples) > 0:
-                blocks.append(self._last.repeat(missing, axis=0))
-                self._samples += missing
-        iq = np.concatenate(blocks)
-        try:
-            with self._open() as sound:  # closing puts the header right
-                sound.write(self._resampler.resample_chunk(iq) if self._resampler else iq)
-        except (soundfile.LibsndfileError, AssertionError):  # it asserts on a short write
-            raise RecordingError(f"{self._path} cannot be written. Is the disk full?") from None
+        content = b"".join(map(self._encoded, chunks))
+        if self._path.stat().st_size + len(content) >= MAX_WAV_BYTES:
+            raise RecordingError(f"{self._path} has reached 4 GB, all that a WAV file holds")
+        size = _append(self._path, content)
+        with self._path.open("r+b") as file:
+            for at in (4, self._header_bytes - 4):  # the lengths of the file, and of its data
+                file.seek(at)
+                file.write((size - at - 4).to_bytes(4, "little"))
+        sync(self._path)
 
-    def _open(self) -> soundfile.SoundFile:
-        if self._begun:
-            sound = soundfile.SoundFile(self._path, "r+")
-            sound.seek(0, os.SEEK_END)
-            return sound
-        sound, self._begun = soundfile.SoundFile(self._path, "w", self._rate_hz, 2, "PCM_24"), True
-        if self._simulated:
-            sound.comment = SIMULATED
-        return sound
+    def _encoded(self, chunk: Chunk) -> bytes:
+        self._time_s += duration_s(chunk)
+        if isinstance(chunk, np.ndarray):
+            iq = chunk.astype(float)
+        else:
+            iq = self._last.repeat(max(0, round(self._time_s * RATE_HZ) - self._samples), axis=0)
+        if len(iq):
+            self._last, self._samples = iq[-1:], self._samples + len(iq)
+        if self._resampler:
+            iq = self._resampler.resample_chunk(np.ascontiguousarray(iq))
+        counts = np.rint(iq).clip(-FULL_SCALE, FULL_SCALE).astype("<i4").reshape(-1, 1)
+        return counts.view(np.uint8)[:, :3].tobytes()
 
 
 class PointWriter:
@@ -127,12 +150,7 @@ class PointWriter:
             elif not self._time_s:  # a file's clock starts at its first row
                 rows.append(self._row([]))
             self._time_s += duration_s(chunk)
-        with self._path.open("ab", buffering=0) as file:
-            size, content = file.tell(), "".join(rows).encode()
-            if file.write(content) != len(content):
-                file.truncate(size)  # half a row would read as a wrong one
-                raise RecordingError(f"{self._path} cannot be written. Is the disk full?")
-            os.fsync(file.fileno())
+        _append(self._path, "".join(rows).encode())
 
     def _row(self, point: Sequence[float]) -> str:
         cells = [f"{value:.3f}" if math.isfinite(value) else "" for value in point]

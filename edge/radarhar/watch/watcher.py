@@ -56,7 +56,7 @@ class Watcher:
             self._follow_link(now_s)
             for message in messages:
                 self._board.take(
-                    message.topic, message.payload, retained=message.retain, now_s=now_s
+                    message.topic, bytes(message.payload), retained=message.retain, now_s=now_s
                 )
         if self._client:
             self._send(self._client, now_s)
