@@ -136,11 +136,14 @@ def read_numbers(path: Path, columns: Sequence[str], required: Sequence[str]) ->
 
 
 def _plain_numbers(lines: list[str], table: _Table) -> Floats | None:
-    """NumPy's parser, ten times as fast, for a block of nothing but finite numbers."""
+    """NumPy's parser, ten times as fast, for a block of nothing but finite numbers and blanks."""
     if not lines[0].strip():
         return None
+    text, mark = "".join(lines), table.separator
+    for after in (mark, mark, "\n"):  # twice, as blanks side by side share their separators
+        text = text.replace(mark + after, f"{mark}nan{after}")
     try:
-        block = np.loadtxt(lines, delimiter=table.separator, comments=None, ndmin=2)
+        block = np.loadtxt(text.splitlines(), delimiter=mark, comments=None, ndmin=2)
     except ValueError:
         return None
-    return block if block.shape[1] == len(table.columns) and np.isfinite(block).all() else None
+    return block if block.shape[1] == len(table.columns) and not np.isinf(block).any() else None

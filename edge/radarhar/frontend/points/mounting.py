@@ -6,7 +6,6 @@ from collections import deque
 
 import numpy as np
 
-from radarhar.drivers.ti_config import with_mounting
 from radarhar.errors import SettingsError
 from radarhar.frontend.points.following import Track
 from radarhar.settings import RadarSettings
@@ -27,7 +26,6 @@ FLAT_BINS = 10  # with points but no height, before that is a problem
 
 class Room:
     def __init__(self, radar: RadarSettings) -> None:
-        radar = with_mounting(radar)
         if radar.height_m is None:
             raise SettingsError(
                 "the radar's height above the floor is not known: give --height-m, "

@@ -18,7 +18,7 @@ from radarhar_training.examples import Example
 from radarhar_training.recipe import Recipe, Schedule
 from radarhar_training.train import train_on
 
-GROUP_BINS = 200
+WINDOW_BINS = 50  # to learn from: whole groups, in small batches, take thrice as long on a CPU
 BINS_PER_STEP = 1600
 OURS = "Streaming int8"
 KINDS = ("Bi-GRU", "Bi-LSTM", "LSTM", OURS)
@@ -51,8 +51,12 @@ def _offline(
     """The paper's networks: stock layers that read a whole group's spectrogram."""
     keras.backend.clear_session()
     keras.utils.set_random_seed(0)
-    length = min(GROUP_BINS, max(len(group.truth) for group in known))
-    pieces = [(g, slice(at, at + length)) for g in known for at in range(0, len(g.truth), length)]
+    length = min(WINDOW_BINS, max(2, *(len(group.truth) for group in known)))
+    pieces = [
+        (g, slice(at, at + length))
+        for g in known
+        for at in range(0, max(1, len(g.truth) - length // 2), length // 2)
+    ]
     inputs = keras.utils.pad_sequences(
         [_rows(g.features[s]) for g, s in pieces], length, "float32", "post"
     )
