@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from radarhar.drivers.ti_config import with_mounting
 from radarhar.errors import ModelError, RecordingError, SettingsError
 from radarhar.events import Event
 from radarhar.frontend.doppler import DopplerFrontEnd
@@ -43,7 +42,7 @@ class Pipeline:
         if sensor not in ("doppler", "points"):
             raise SettingsError(f"sensor is {sensor!r}: choose doppler or points")
         self.front_end: DopplerFrontEnd | PointFrontEnd = (
-            PointFrontEnd(with_mounting(self.radar)) if sensor == "points" else DopplerFrontEnd()
+            PointFrontEnd(self.radar) if sensor == "points" else DopplerFrontEnd()
         )
         self.model = model or Model.shipped(sensor)
         info = self.model.info

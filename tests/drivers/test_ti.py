@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from radarhar.drivers import open_driver, ti
-from radarhar.drivers.ti_config import read_config
 from radarhar.emulator import Playback
 from radarhar.emulator.ti import play
 from radarhar.emulator.ti_console import Console
@@ -15,6 +14,7 @@ from radarhar.recordings import open_recording
 from radarhar.recordings.points import write_points_csv
 from radarhar.settings import RadarSettings
 from radarhar.stream import Frame
+from radarhar.ti_config import read_config
 from support import wait_for
 from support.points import blob, frames
 

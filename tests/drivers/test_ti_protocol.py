@@ -3,12 +3,12 @@ import struct
 import numpy as np
 import pytest
 
-from radarhar.drivers.ti_config import BoardConfig, parse_config, read_config
 from radarhar.drivers.ti_decoder import TiDecoder
 from radarhar.drivers.ti_protocol import MAGIC, MAX_FRAME_BYTES, encode
 from radarhar.errors import SettingsError
 from radarhar.settings import RadarSettings
 from radarhar.stream import Frame, Gap
+from radarhar.ti_config import BoardConfig, parse_config, read_config
 
 POINTS = np.array([[0.5, 2.0, -0.25, 0.75, 12.5], [-1.0, 3.0, 0.5, -0.5, 20.0]])
 

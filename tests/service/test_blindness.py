@@ -58,6 +58,7 @@ class Bench:
         (Turn(chunk=lambda: Frame(POINTS, TURN_S)), "frozen"),
         (Turn(clipped=100), "saturated"),
         (Turn(lost=4), "frames are lost"),
+        (Turn(chunk=lambda: Frame(RNG.random((8, 5)), TURN_S), lost=15), "frames are lost"),
         (Turn(chunk=lambda: Gap(TURN_S)), "frames are lost"),
         (Turn(pace=0.5), "falling behind"),
         (Turn(pace=0.8, busy=1.25), "falling behind"),
@@ -79,6 +80,7 @@ def test_a_fault_is_named_within_three_seconds_and_clears(fault, reason):
     [
         Turn(clipped=20),
         Turn(lost=1),
+        Turn(chunk=lambda: Frame(RNG.random((8, 5)), TURN_S), lost=5),
         Turn(pace=0.95),
         Turn(pace=20, busy=0.05),
         Turn(chunk=lambda: Frame(POINTS[:0], TURN_S)),

@@ -10,7 +10,6 @@ from pathlib import Path
 import click
 import numpy as np
 
-from radarhar.drivers.ti_config import BoardConfig
 from radarhar.drivers.ti_decoder import TiDecoder
 from radarhar.emulator.ti import packets
 from radarhar.frontend.points import PointFrontEnd
@@ -23,6 +22,7 @@ from radarhar.simulator import scenes
 from radarhar.simulator.point_board import Board
 from radarhar.simulator.points import PointSite
 from radarhar.stream import BINS_PER_S, Chunk
+from radarhar.ti_config import BoardConfig
 from tools.benchmark.measure import RADARHAR, cpu_s, row, usage, use_one_core
 
 SECONDS, LIVE_REPEATS = 120, 10

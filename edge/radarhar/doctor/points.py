@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from radarhar.doctor.findings import Finding, fault, ok, warning
-from radarhar.drivers.ti_config import with_mounting
 from radarhar.frontend.points import PointFrontEnd
 from radarhar.frontend.points.mounting import TOLERANCE_M, WALKING_MPS, WRONG_M
 from radarhar.settings import RadarSettings
 from radarhar.stream import BINS_PER_S, Chunk
+from radarhar.ti_config import with_mounting
 
 GUESSED_HEIGHT_M = 1.8  # to start from, where none is set
 ROUNDS = 3  # a wrong mounting cuts off some of the points, so each estimate improves on the last

@@ -6,12 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from radarhar.drivers import ti_commands
 from radarhar.drivers.serial_link import PORT_ERRORS, SerialDriver, explain, open_port
-from radarhar.drivers.ti_config import BoardConfig, read_config
 from radarhar.drivers.ti_decoder import TiDecoder
 from radarhar.drivers.ti_protocol import BAUD
 from radarhar.errors import RadarError
 from radarhar.settings import RadarSettings
 from radarhar.stream import Chunk, Frame
+from radarhar.ti_config import BoardConfig, read_config
 
 DEFAULT_PROFILE = "iwr6843"
 BAUDS = (BAUD, 1_250_000, ti_commands.BAUD)  # the last two are the IWRL6432's

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from radarhar.drivers import Counters
-from radarhar.drivers.ti_config import BoardConfig
 from radarhar.drivers.ti_protocol import CYCLES_PER_S, Framer, Packet
 from radarhar.stream import Chunk, Frame, Gap
+from radarhar.ti_config import BoardConfig
 
 TRACKING_FRAME_S, OUT_OF_BOX_FRAME_S = 0.055, 0.1  # TI's usual periods
 MAX_LOSS_S = 2.0  # a longer leap in the numbers is a restart, or stale bytes from a buffer

@@ -5,8 +5,8 @@ import os
 import threading
 
 from radarhar.drivers.ti_commands import PROMPT
-from radarhar.drivers.ti_config import MAX_LINE_BYTES
 from radarhar.emulator.terminal import POLL_S, Terminal
+from radarhar.ti_config import MAX_LINE_BYTES
 
 # Each firmware's commands differ, so any word that is shaped like one of TI's is taken.
 _ENDINGS = ("Cfg", "Param", "Box", "Monitor", "Mode", "Phase", "Position", "Data", "Rot", "Sig")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from radarhar.drivers.ti_config import with_mounting
 from radarhar.errors import RecordingError
 from radarhar.recordings.iq import is_simulated_wav, read_iq_csv, read_wav
 from radarhar.recordings.points import is_simulated_csv, read_points_csv
@@ -13,6 +12,7 @@ from radarhar.recordings.tables import read_header
 from radarhar.recordings.ti import log_config, read_capture, read_log
 from radarhar.settings import RadarSettings
 from radarhar.stream import Chunk
+from radarhar.ti_config import with_mounting
 
 Reader = Callable[[Path, RadarSettings], Iterator[Chunk]]
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from radarhar.drivers.ti_config import BoardConfig, parse_config, read_config
 from radarhar.drivers.ti_decoder import TiDecoder
 from radarhar.drivers.ti_protocol import Packet
 from radarhar.errors import RecordingError
 from radarhar.recordings.points import timed
 from radarhar.settings import RadarSettings
 from radarhar.stream import DOPPLER, POINT_COLUMNS, SNR, Chunk, Floats, Frame, Gap, Y, Z
+from radarhar.ti_config import BoardConfig, parse_config, read_config
 
 BLOCK_BYTES = 65_536
 MAX_LOG_BYTES = 50_000_000  # the visualizer starts a new file every 100 frames

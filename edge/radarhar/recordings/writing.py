@@ -14,7 +14,6 @@ import numpy as np
 import soundfile
 import soxr
 
-from radarhar.drivers.ti_config import with_mounting
 from radarhar.errors import RecordingError
 from radarhar.frontend.doppler import SPEEDS_MPS
 from radarhar.frontend.points.mounting import Room
@@ -24,6 +23,7 @@ from radarhar.recordings.iq import SIMULATED
 from radarhar.recordings.tables import read_rows
 from radarhar.settings import RadarSettings
 from radarhar.stream import FULL_SCALE, HZ_PER_MPS, POINT_COLUMNS, RATE_HZ, Band, Chunk, Frame, Gap
+from radarhar.ti_config import with_mounting
 
 SUFFIXES = {"doppler": ".wav", "points": ".csv"}
 MAX_WAV_BYTES = 2**32

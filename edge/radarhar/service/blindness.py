@@ -14,6 +14,7 @@ CHECK_S = 0.25
 WINDOW_S = 2.0
 RECOVERY_S = 1.0  # of good signal, so that a marginal fault does not flicker
 LOST_SHARE = 0.2  # of the frames; by then most 0.2 s bins have a hole
+LOST_POINT_FRAMES_SHARE = 0.45  # real recordings that lose a third still read well
 GAP_SHARE = 0.5  # of the time, whatever the cause
 CLIPPED_SHARE = 0.3  # of the samples; someone passing close to the radar clips fewer
 SLOW_PACE = 0.75  # seconds of signal a second; a board's clock is within a few percent
@@ -86,7 +87,8 @@ class Blindness:
             return "the signal is saturated: lower the gain, or clear the space before the radar"
         if frozen or self._same_points_s >= FROZEN_POINTS_S:
             return "the signal is frozen: check the radar module's power and wires"
-        lost = gained("lost_frames") > LOST_SHARE * (gained("frames") + gained("lost_frames"))
+        share = LOST_SHARE if self._iq else LOST_POINT_FRAMES_SHARE
+        lost = gained("lost_frames") > share * (gained("frames") + gained("lost_frames"))
         if lost or new.gap_s - old.gap_s > GAP_SHARE * (new.stream_s - old.stream_s):
             return "many frames are lost: check the cable and the power supply"
         if slow:

@@ -71,7 +71,9 @@ class Service:
         self._blindness = Blindness(self._driver.counters)
         self._sensor = Sensor(config, self._pipeline.tracker, self._store.memory)
         self._pipeline.ignore(self._sensor.areas.ignore)
-        activities = list(dict.fromkeys([*self._pipeline.model.info.labels, *NO_MOVEMENT]))
+        info = self._pipeline.model.info
+        unlabelled = NO_MOVEMENT if info.sensor == "doppler" else ("other", "lie", "empty")
+        activities = list(dict.fromkeys([*info.labels, *unlabelled]))
         health = Health(
             self._driver.counters,
             self._store,

@@ -10,6 +10,7 @@ from radarhar.errors import SettingsError
 from radarhar.frontend.points.following import Track
 from radarhar.settings import RadarSettings
 from radarhar.stream import BINS_PER_S, DOPPLER, Floats, X, Y, Z
+from radarhar.ti_config import with_mounting
 
 RANGE_M = (0.35, 30.0)  # nearer than this is leakage between the antennas
 HEIGHTS_M = (-0.6, 2.6)  # a person's, with room for error. Beyond are floor and ceiling ghosts
@@ -26,6 +27,7 @@ FLAT_BINS = 10  # with points but no height, before that is a problem
 
 class Room:
     def __init__(self, radar: RadarSettings) -> None:
+        radar = with_mounting(radar)
         if radar.height_m is None:
             raise SettingsError(
                 "the radar's height above the floor is not known: give --height-m, "

@@ -9,7 +9,7 @@ from pathlib import Path
 from radarhar.errors import SettingsError
 from radarhar.settings import RadarSettings
 
-PROFILES = Path(__file__).parent / "ti_profiles"
+PROFILES = Path(__file__).parent
 MAX_BYTES = 100_000
 MAX_LINE_BYTES = 254  # the board's line buffer
 FRAME_RANGE_S = (0.005, 5.0)
