@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from radarhar.errors import RadarError
 from radarhar.frontend.background import STEPS_PER_DB, Background
 from radarhar.frontend.fft import SIZE, windowed_fft
 from radarhar.stream import (
@@ -15,6 +16,7 @@ from radarhar.stream import (
     Chunk,
     Features,
     Flags,
+    Frame,
     Gap,
     Ints,
 )
@@ -78,6 +80,8 @@ class DopplerFrontEnd:
 
     def process(self, chunk: Chunk) -> Features:
         """The bins that this chunk completes."""
+        if isinstance(chunk, Frame):
+            raise RadarError("a CW front end cannot read a point cloud")
         if isinstance(chunk, Band):
             self._narrow(chunk)
             chunk = Gap(0)

@@ -35,4 +35,4 @@ def _retained(link: Link, config: Config) -> dict[str, bytes]:
     client.subscribe([(topic, 0) for topic in filters])
     client.unsubscribe(filters)
     messages = link.wait(lambda: answered, TIMEOUT_S)
-    return {message.topic: message.payload for message in messages if message.retain}
+    return {message.topic: bytes(message.payload) for message in messages if message.retain}

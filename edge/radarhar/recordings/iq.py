@@ -41,7 +41,7 @@ def read_wav(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
 
 
 class _View(mmap.mmap):
-    def seek(self, pos: int, whence: int = 0) -> None:  # type: ignore[override]
+    def seek(self, pos: int, whence: int = 0) -> None:
         """Past the end is no error in a file, so libsndfile does it."""
         super().seek(min(max((0, self.tell(), len(self))[whence] + pos, 0), len(self)))
 

@@ -33,9 +33,9 @@ def reflect(body: Scatterers, mounting: Mounting, floor: Floor, rng: Rng) -> Com
             )
         ranges.append(image_m)
         amplitudes.append(amplitude[:, some] * image_gain * rng.uniform(0.1, 0.9))
-    some = rng.integers(range_m.shape[1], size=SCATTERED_PATHS)
-    ranges.append(range_m[:, some] * rng.uniform(-0.4, 1, SCATTERED_PATHS))
-    amplitudes.append(amplitudes[0][:, some] * 10 ** rng.uniform(-1.2, 0.15))
+    stray = rng.integers(range_m.shape[1], size=SCATTERED_PATHS)
+    ranges.append(range_m[:, stray] * rng.uniform(-0.4, 1, SCATTERED_PATHS))
+    amplitudes.append(amplitudes[0][:, stray] * 10 ** rng.uniform(-1.2, 0.15))
     return echo(np.hstack(ranges), np.hstack(amplitudes))
 
 

@@ -15,7 +15,7 @@ from radarhar.recordings.spectrogram import Spectrogram
 from radarhar.simulator import room
 from radarhar.simulator.motion import Rng
 from radarhar.simulator.receiver import Receiver
-from radarhar.stream import BINS_PER_S, FULL_SCALE, Band, Chunk, Flags, Floats, Gap, Ints
+from radarhar.stream import BINS_PER_S, FULL_SCALE, Band, Chunk, Flags, Floats, Ints
 from radarhar_training.doppler.signals import analysed, features_of, played
 from radarhar_training.examples import UNKNOWN, Example, one_of
 
@@ -76,14 +76,14 @@ def _replayed(spectrogram: Spectrogram, entry: Entry, rng: Rng) -> Ints:
 def _degraded(chunks: list[Chunk], rng: Rng) -> list[Chunk]:
     """Raw I/Q perhaps folded to mono, perhaps with more noise."""
     mono, noise = rng.random() < MONO_SHARE, rng.random() > PLAIN_SHARE
-    samples = [chunk for chunk in chunks if not isinstance(chunk, Band | Gap) and len(chunk) > 1]
+    samples = [chunk for chunk in chunks if isinstance(chunk, np.ndarray) and len(chunk) > 1]
     level = np.median([np.median(np.abs(np.diff(chunk, axis=0))) for chunk in samples])
     level *= 10 ** rng.uniform(-1.5, 0) * noise
-    degraded = []
+    degraded: list[Chunk] = []
     for chunk in chunks:
         if isinstance(chunk, Band) and noise:
             continue  # the noise fills the band
-        if not isinstance(chunk, Band | Gap):
+        if isinstance(chunk, np.ndarray):
             iq = chunk[:, [0, 0]] if mono else chunk
             chunk = (
                 (iq + level * rng.standard_normal(iq.shape))
