@@ -1,6 +1,7 @@
 """Runs a model on the people it never saw, through the device's own pipeline."""
 
 import functools
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,11 +15,13 @@ from radarhar.recordings.dataset import Entry, read_index
 from radarhar_training.corpus import group_of
 from radarhar_training.scoring import Score
 
+log = logging.getLogger(__name__)
 _load_model = functools.cache(Model)
 
 
 def _events(model: Path, entry: Entry) -> list[Event]:
-    return list(classify(entry.path, model=_load_model(model), radar=entry.settings))
+    warn = log.debug if entry.simulated else log.warning  # the simulator mounts badly on purpose
+    return list(classify(entry.path, model=_load_model(model), radar=entry.settings, warn=warn))
 
 
 def events_of(entries: Sequence[Entry], model: Model) -> list[list[Event]]:

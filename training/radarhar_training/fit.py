@@ -57,10 +57,15 @@ def allowed_loss(logits: Tensor, allowed: Tensor) -> Tensor:
 
 
 def fit(
-    corpus: Corpus, recipe: Recipe, work: Path, start: Weights | None = None
+    corpus: Corpus,
+    recipe: Recipe,
+    work: Path,
+    start: Weights | None = None,
+    *,
+    refining: bool = False,
 ) -> StreamingNetwork:
     keras.utils.set_random_seed(recipe.seed)
-    schedule, batches = recipe.schedule, Batches(corpus, recipe)
+    schedule, batches = recipe.schedule, Batches(corpus, recipe, refining=refining)
     method, is_fall = METHODS[recipe.sensor], np.array(corpus.labels) == "fall"
     network = StreamingNetwork(
         teaching_for(recipe.sensor).stem(),
@@ -104,7 +109,17 @@ def fit(
         return loss
 
     variables = [*network.variables, *optimizer.variables, state]
-    checkpoint = work / f"checkpoint-{fingerprint(recipe, corpus.fingerprint)}.npz"
+    before = start and start.arrays[-1].tobytes()
+    key = fingerprint(
+        recipe.seed,
+        recipe.datasets,
+        recipe.simulation,
+        recipe.network,
+        schedule,
+        before,
+        corpus.fingerprint,
+    )
+    checkpoint = work / f"checkpoint-{key}.npz"
     if checkpoint.exists():
         with np.load(checkpoint) as saved:
             for variable, values in zip(variables, saved.values(), strict=True):
