@@ -58,10 +58,10 @@ def play(speed: float, *, http: str = "0", stay: bool = False) -> Generator[str,
         yield f"See it live at {service.page_url}{'' if stay else ' (--stay keeps it open)'}\n"
         threads = parts.enter_context(ThreadPoolExecutor())
         parts.callback(playback.stop.set)
-        jobs = [
-            threads.submit(emulate, "sampler", open_recording(folder / "visit.wav"), playback),
-            threads.submit(service.run, playback.stop),
-        ]
+        board = threads.submit(emulate, "sampler", open_recording(folder / "visit.wav"), playback)
+        while not playback.link.exists() and not board.done():
+            time.sleep(0.01)
+        jobs = [board, threads.submit(service.run, playback.stop)]
         yield from _follow(subscriber, jobs, speed, stay=stay)
 
 

@@ -57,7 +57,7 @@ class Pipeline:
         self._network.reset()
         self._places: Sequence[Place | None] = ()  # in the newest bin that was seen
         self._held = False
-        self.tracker = Tracker(tracker or TrackerSettings())
+        self.tracker = Tracker(tracker or TrackerSettings(), sensor)
         self._bins = 0
         self._steps = 0  # since the model's state was fresh
 

@@ -116,10 +116,10 @@ def test_a_fall_that_overlaps_either_end_of_a_pause_is_raised():
 
 def test_sensitivity_moves_the_threshold_round_its_default_and_persists():
     thresholds = [
-        Bench().send(Action.SENSITIVITY, str(step)).restarted().tracker.settings.fall_threshold
+        Bench().send(Action.SENSITIVITY, str(step)).restarted().tracker.fall_threshold
         for step in range(-3, 4)
     ]
-    assert thresholds[3] == TrackerSettings().fall_threshold
+    assert thresholds[3] == Tracker(TrackerSettings()).fall_threshold
     assert thresholds == sorted(set(thresholds), reverse=True)
 
 

@@ -15,7 +15,7 @@ FALL = [("walk", 2), ("fall", 1), ("lie", 1)]
 
 class Room:
     def __init__(self, **settings):
-        self.tracker, self.events, self.bins = Tracker(TrackerSettings(**settings)), [], 0
+        self.tracker, self.events, self.bins = Tracker(TrackerSettings(**settings), "points"), [], 0
 
     def play(self, *script, other=None):
         """Each step is an activity or None, its seconds, and perhaps a height."""

@@ -18,10 +18,9 @@ STRETCH_ROOM = 1.2  # a variation may shorten an example by this much
 
 
 class Batches:
-    def __init__(self, corpus: Corpus, recipe: Recipe, *, refining: bool = False) -> None:
+    def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
         self._corpus, self._recipe = corpus, recipe
-        teaching = teaching_for(recipe.sensor)
-        self._vary = teaching.refined if refining else teaching.varied
+        self._teaching = teaching_for(recipe.sensor)
         shares = np.array([source.share for source in corpus.sources])
         self._shares = shares / shares.sum()
         self._lengths = [np.cumsum([len(e) for e in source.examples]) for source in corpus.sources]
@@ -53,7 +52,7 @@ class Batches:
         pieces = [self._cut(source, round(room * STRETCH_ROOM), rng) for _ in range(count)]
         worth = np.array([(_sure(piece) @ self._rarity[source]).mean() for piece in pieces]) + 1e-9
         piece = pieces[worth.cumsum().searchsorted(rng.random() * worth.sum())]
-        return self._vary(piece, self._corpus.labels, rng)[:room]
+        return self._teaching.varied(piece, self._corpus.labels, rng)[:room]
 
     def _cut(self, source: int, bins: int, rng: Rng) -> Example:
         examples, ends = self._corpus.sources[source].examples, self._lengths[source]

@@ -47,9 +47,6 @@ class Teaching(Protocol):
     def varied(self, example: Example, labels: Sequence[str], rng: Rng) -> Example:
         """A quick variation, made anew each time that an example is drawn."""
 
-    def refined(self, example: Example, labels: Sequence[str], rng: Rng) -> Example:
-        """The variation for a recipe's refinement: too hard to start learning from."""
-
     def stem(self) -> Any:
         """A Keras layer from [batch, bins, ...] to [batch, bins, its `width`]."""
 

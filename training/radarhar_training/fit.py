@@ -61,11 +61,9 @@ def fit(
     recipe: Recipe,
     work: Path,
     start: Weights | None = None,
-    *,
-    refining: bool = False,
 ) -> StreamingNetwork:
     keras.utils.set_random_seed(recipe.seed)
-    schedule, batches = recipe.schedule, Batches(corpus, recipe, refining=refining)
+    schedule, batches = recipe.schedule, Batches(corpus, recipe)
     method, is_fall = METHODS[recipe.sensor], np.array(corpus.labels) == "fall"
     network = StreamingNetwork(
         teaching_for(recipe.sensor).stem(),

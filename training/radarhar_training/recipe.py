@@ -54,7 +54,6 @@ class Recipe(Section, frozen=True):
     simulation: Simulation = Simulation()
     network: Network = Network()
     schedule: Schedule = Schedule()
-    refinement: Schedule | None = None  # a second round, on harder variations
 
 
 def load_recipe(name_or_path: str) -> Recipe:

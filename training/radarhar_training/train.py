@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
 from radarhar.model import Model
 from radarhar.model.file import ModelInfo, write_model
 from radarhar_training.corpus import Corpus, gather
@@ -31,10 +29,6 @@ def train_on(
     from radarhar_training.fit import fit
 
     network = fit(corpus, recipe, work, start)
-    if recipe.refinement:
-        start = Weights(recipe.network, corpus.labels, network.get_weights())
-        second = msgspec.structs.replace(recipe, seed=recipe.seed + 1, schedule=recipe.refinement)
-        network = fit(corpus, second, work, start, refining=True)
     info = ModelInfo(
         sensor=recipe.sensor,
         labels=corpus.labels,

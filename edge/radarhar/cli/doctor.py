@@ -29,7 +29,8 @@ _COLOURS = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.FAULT: "red"
 def command(config: Path | None, walk: bool, self_test: bool, **flags: Any) -> None:
     """Check the radar, the model and the broker, and say what to do about each fault.
 
-    It takes the settings of `radarhar run`, by default those in /etc/radarhar/radarhar.toml.
+    It takes the radar, model and broker settings of `radarhar run`, by default those in
+    /etc/radarhar/radarhar.toml.
     """
     if not config and os.access(INSTALLED_CONFIG, os.R_OK):
         config = INSTALLED_CONFIG

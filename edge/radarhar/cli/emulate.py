@@ -6,7 +6,7 @@ import click
 
 from radarhar.cli.options import FILE, from_flags, radar_options
 from radarhar.drivers import KINDS
-from radarhar.emulator import Playback, emulate
+from radarhar.emulator import Playback, check, emulate
 from radarhar.recordings import open_recording
 from radarhar.settings import RadarSettings
 
@@ -37,6 +37,7 @@ def command(file: Path, kind: str, link: Path, speed: float, loop: bool, **flags
     A TI board given --command-port appears there too, and waits to be configured.
     """
     recording = open_recording(file, from_flags(RadarSettings, flags))
+    check(kind, recording)
     playback = Playback(link=link, speed=speed, loop=loop)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: playback.stop.set())

@@ -21,10 +21,18 @@ class Playback:
     stop: threading.Event = field(default_factory=threading.Event)
 
 
+def check(kind: str, recording: Recording) -> None:
+    """Refuse a recording that this board cannot play, or that does not open."""
+    if recording.sensor != KINDS[kind]:
+        fitting = " or ".join(name for name, sensor in KINDS.items() if sensor == recording.sensor)
+        raise RecordingError(
+            f"{recording.path}: a {kind} board cannot play {recording.sensor} data. "
+            f"Use --radar {fitting}"
+        )
+    next(recording.chunks(), None)
+
+
 def emulate(kind: str, recording: Recording, playback: Playback) -> None:
     """Returns when the recording has been played, or `playback.stop` is set."""
-    if recording.sensor != KINDS[kind]:
-        raise RecordingError(
-            f"{recording.path}: a {kind} board cannot play {recording.sensor} data"
-        )
+    check(kind, recording)
     importlib.import_module(f"{__name__}.{kind}").play(recording, playback)

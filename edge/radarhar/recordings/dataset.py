@@ -68,7 +68,9 @@ class Entry:
 def read_index(folder: Path, defaults: RadarSettings | None = None) -> list[Entry]:
     """The folder's recordings. Settings in the index win over the defaults."""
     if not (folder / INDEX).is_file():
-        raise RecordingError(f"{folder}: not a dataset folder, as it has no {INDEX}")
+        raise RecordingError(
+            f"{folder}: not a dataset folder, as it has no {INDEX}. Add one, or name its files"
+        )
     entries = [
         _entry(row, defaults or RadarSettings()) for row in read_rows(folder / INDEX, ["file"])
     ]

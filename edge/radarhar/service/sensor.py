@@ -170,6 +170,6 @@ class Sensor:
         self._paused_until_s = until_s if switch == "ON" else None
 
     def _tune(self, tuning: Tuning) -> None:
-        settings = tuning.apply(self._config.tracker_settings)
+        settings = tuning.apply(self._config.tracker_settings, self._tracker.usual_threshold)
         self._tracker.settings = dataclasses.replace(settings, beds=self.areas.beds)
         self._tuning = tuning

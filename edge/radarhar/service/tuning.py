@@ -25,12 +25,13 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True):
         edited = self.in_place_of_s != configured.confirm_delay_s
         return Tuning(sensitivity=self.sensitivity) if edited else self
 
-    def apply(self, configured: TrackerSettings) -> TrackerSettings:
+    def apply(self, configured: TrackerSettings, usual_threshold: float) -> TrackerSettings:
         settings = configured
         if self.confirm_delay_s is not None:
             settings = dataclasses.replace(settings, confirm_delay_s=self.confirm_delay_s)
         if self.sensitivity:
-            odds = settings.fall_threshold / (1 - settings.fall_threshold)
+            threshold = settings.fall_threshold or usual_threshold
+            odds = threshold / (1 - threshold)
             odds /= ODDS_PER_STEP**self.sensitivity
             low, high = THRESHOLD_RANGE
             threshold = min(max(odds / (1 + odds), low), high)

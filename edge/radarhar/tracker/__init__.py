@@ -14,12 +14,15 @@ from radarhar.tracker.activity import NO_MOVEMENT, POSTURES, SteadyActivity
 from radarhar.tracker.falls import FallStages
 from radarhar.tracker.people import People, Scene
 
+# A CW radar of an unknown kind gives a real fall little confidence. The model cards say more.
+FALL_THRESHOLDS = {"doppler": 0.3, "points": 0.7}
+
 
 @dataclass(frozen=True, kw_only=True)
 class TrackerSettings:
     presence_hold_s: float = 30.0  # a CW radar cannot see a person at rest
     confirm_delay_s: float = 10.0
-    fall_threshold: float = 0.7  # lower finds more falls, and more false ones
+    fall_threshold: float | None = None  # lower finds more, true and false; None: the sensor's own
     floor_delay_s: float = 60.0  # on the floor this long raises the alarm with no fall seen
     beds: tuple[Box, ...] = ()  # and sofas: lying down in these areas is no fall
 
@@ -35,7 +38,8 @@ class TrackerSettings:
 
 
 class Tracker:
-    def __init__(self, settings: TrackerSettings) -> None:
+    def __init__(self, settings: TrackerSettings, sensor: str = "doppler") -> None:
+        self.usual_threshold = FALL_THRESHOLDS[sensor]
         self.settings = settings  # may be replaced while it runs
         self.falls = FallStages()
         self._steady, self._people = SteadyActivity(), People()
@@ -43,6 +47,10 @@ class Tracker:
         self._waiting: Mapping[str, float] | None = None
         self._bins = 0
         self._present_until_s = -1.0
+
+    @property
+    def fall_threshold(self) -> float:
+        return self.settings.fall_threshold or self.usual_threshold
 
     def update_people(
         self,
@@ -60,7 +68,7 @@ class Tracker:
             self._present_until_s = max(self._present_until_s, now_s)
         settings, down = self.settings, self.falls.person_is_down
         scene = self._people.update(
-            verdicts, places, settings.beds, threshold=settings.fall_threshold, someone_is_down=down
+            verdicts, places, settings.beds, threshold=self.fall_threshold, someone_is_down=down
         )
         if "still" not in scene.probabilities and (down or self._at_rest == "still"):
             self._at_rest = "lie" if down else "other"
@@ -85,7 +93,7 @@ class Tracker:
         return events + self.falls.update(
             probabilities,
             now_s,
-            threshold=self.settings.fall_threshold,
+            threshold=self.fall_threshold,
             confirm_delay_s=self.settings.confirm_delay_s,
             landed=not scene or scene.landed,
             risen=bool(scene and scene.risen),

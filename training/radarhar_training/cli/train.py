@@ -49,7 +49,7 @@ def command(
     """
     plan, replace = load_recipe(recipe), msgspec.structs.replace
     if steps:
-        plan = replace(plan, schedule=replace(plan.schedule, steps=steps), refinement=None)
+        plan = replace(plan, schedule=replace(plan.schedule, steps=steps))
     if seed is not None:
         plan = replace(plan, seed=seed)
     train(plan, folders, mocap=mocap, out=out, work=work)

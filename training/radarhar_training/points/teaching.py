@@ -8,10 +8,9 @@ from radarhar_training.points.recorded import recorded
 from radarhar_training.points.simulated import simulated
 from radarhar_training.points.variation import varied
 
-__all__ = ["FRONT_END", "labels", "recorded", "refined", "simulated", "stem", "varied"]
+__all__ = ["FRONT_END", "labels", "recorded", "simulated", "stem", "varied"]
 
 FRONT_END = PointFrontEnd.settings
-refined = varied
 
 
 def labels(activities: set[str], *, simulated: bool) -> list[str]:
