@@ -20,9 +20,9 @@ from signals import noise, tone
 
 
 def rowing(path, seconds=16, seed=0):
-    """A movement that no model knows: back and forth at 4 m/s."""
+    """A movement that no model knows: back and forth with no limbs."""
     strokes = np.concatenate(
-        [tone(0.4, 4 * (-1) ** n + n % 3 / 4) for n in range(seconds * 5 // 2)]
+        [tone(0.4, 1.3 * (-1) ** n + n % 3 / 4) for n in range(seconds * 5 // 2)]
     )
     write_wav(path, (2000 * strokes + noise(seconds, seed=seed)) / 4000, simulated=True)
     return Entry(path=path, activity="rowing")

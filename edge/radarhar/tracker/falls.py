@@ -1,5 +1,6 @@
 """The stages of a fall: suspected, then cleared by being up again, or else confirmed."""
 
+import statistics
 from collections import deque
 from collections.abc import Mapping
 
@@ -46,7 +47,8 @@ class FallStages:
         upright = sum(seen.get(name, 0.0) for name in UPRIGHT) >= UPRIGHT_PROBABILITY
         self._upright.append(upright or risen)
         events = []
-        if sum(self._fall) >= threshold * FALL_BINS:
+        lasting = statistics.median(self._fall) >= threshold / 2
+        if lasting and sum(self._fall) >= threshold * FALL_BINS:
             if self._suspected_s is None and now_s - self._falling_s >= SAME_FALL_S:
                 self._landing = True
             self._falling_s = now_s
