@@ -111,7 +111,7 @@ def test_it_learns_a_new_activity_and_keeps_falls(tmp_path):
         [tmp_path],
         Model.shipped("doppler"),
         tmp_path / "new.tflite",
-        steps=60,
+        steps=80,
         rehearsal_minutes=15,
         drill_scenes=12,
     )

@@ -37,7 +37,8 @@ def live_bins() -> list[Ints]:
 
 def _stages(folder: Path) -> None:
     write_wav(folder / "live.wav", signal(), simulated=True)
-    reads = [data for _, data in packets(open_recording(folder / "live.wav"))]
+    sent = [data for _, data in packets(open_recording(folder / "live.wav"))]
+    reads = [b"".join(sent[at : at + 3]) for at in range(0, len(sent), 3)]  # 0.15 s, as the service
     bins, model, front_end = live_bins(), Model.shipped("doppler"), DopplerFrontEnd()
     features = [front_end.process(samples).values[0] for samples in bins]
     rows = [dict(zip(model.info.labels, model.step(f).tolist(), strict=True)) for f in features]
@@ -57,7 +58,7 @@ def _stages(folder: Path) -> None:
         "Whole, serial bytes to events": whole,
         "The Python API on a file": lambda: list(classify(folder / "live.wav", model=model)),
     }
-    row("In pieces as small as a live board's", "CPU a decision", "times real time")
+    row("In the live service's pieces", "CPU a decision", "times real time")
     for name, work in stages.items():
         used_s = cpu_s(work)
         row(name, f"{used_s / SECONDS / BINS_PER_S * 1e6:.0f} µs", f"{SECONDS / used_s:,.0f}")

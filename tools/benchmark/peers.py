@@ -4,6 +4,7 @@ The peers have random weights, which cost the same as trained ones. All run in L
 on simulated signal.
 """
 
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -28,7 +29,8 @@ RADHAR_WINDOW, RADHAR_NEW_FRAMES = 60, 6  # two seconds, and one decision's, at 
 def in_litert(inputs: Any, outputs: Any) -> Callable[[Any], None]:
     converter = tf.lite.TFLiteConverter.from_keras_model(keras.Model(inputs, outputs))
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
-    interpreter = interpreter_for(converter.convert())
+    with contextlib.redirect_stdout(None):  # Keras describes what it exports
+        interpreter = interpreter_for(converter.convert())
     index = interpreter.get_input_details()[0]["index"]
 
     def run(values: Any) -> None:

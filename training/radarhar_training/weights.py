@@ -54,11 +54,12 @@ class Weights:
         return cls(network, model.info.labels, arrays)
 
     def for_labels(self, labels: list[str]) -> list[Floats]:
-        """The arrays, for a network with these outputs. A new label starts as an average one."""
+        """The arrays, for a network with these outputs. A new label starts as `other`, if any."""
         *body, kernel, bias = self.arrays
 
         def columns(array: Floats) -> Floats:
             known = dict(zip(self.labels, array.T, strict=True))
-            return np.stack([known.get(name, array.mean(axis=-1)) for name in labels], axis=-1)
+            new = known.get("other", array.mean(axis=-1))
+            return np.stack([known.get(name, new) for name in labels], axis=-1)
 
         return [*body, columns(kernel), columns(bias)]

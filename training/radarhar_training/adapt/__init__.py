@@ -12,6 +12,7 @@ from pathlib import Path
 from radarhar.errors import RecordingError, SettingsError
 from radarhar.model import Model
 from radarhar.recordings.dataset import Entry, read_index
+from radarhar.tracker.activity import NO_MOVEMENT
 from radarhar_training.adapt.holdout import Part, held_out_score, split
 from radarhar_training.adapt.verdict import Marks, Verdict
 from radarhar_training.corpus import gather_entries
@@ -22,6 +23,7 @@ from radarhar_training.train import train_on
 from radarhar_training.weights import Weights, weights_path
 
 STEPS = 300
+RATE, NEW_ACTIVITY_RATE = 5e-4, 3e-3
 REHEARSAL_MINUTES = 100
 DRILL_SCENES, DRILL_S = 40, 20
 
@@ -41,6 +43,8 @@ def adapt(
     out.parent.mkdir(parents=True, exist_ok=True)
     start, sensor = Weights.load(old), old.info.sensor
     parts = _split(folders, old)
+    named = {span.activity for own in parts.values() for part in own for span in part.taught}
+    rate = NEW_ACTIVITY_RATE if named - {*start.labels, *NO_MOVEMENT, ""} else RATE
     recipe = Recipe(
         sensor=sensor,  # type: ignore[arg-type]
         seed=2,  # the shipped models' scenes would teach nothing new
@@ -49,7 +53,7 @@ def adapt(
         },
         simulation=Simulation(share=0.5, minutes=rehearsal_minutes),
         network=start.network,
-        schedule=Schedule(steps=steps, batch=32, window_bins=50, learning_rate=5e-4),
+        schedule=Schedule(steps=steps, batch=32, window_bins=50, learning_rate=rate),
     )
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)

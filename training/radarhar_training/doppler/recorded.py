@@ -16,6 +16,7 @@ from radarhar.simulator import room
 from radarhar.simulator.motion import Rng
 from radarhar.simulator.receiver import Receiver
 from radarhar.stream import BINS_PER_S, FULL_SCALE, Band, Chunk, Flags, Floats, Ints
+from radarhar.tracker.activity import NO_MOVEMENT
 from radarhar_training.doppler.signals import analysed, features_of, played
 from radarhar_training.examples import UNKNOWN, Example, one_of
 
@@ -103,9 +104,11 @@ def _allowed(entry: Entry, features: Ints, labels: Sequence[str]) -> Flags:
         for span in spans:
             inside = (time_s >= span.start_s) & (time_s < span.end_s)
             if span.activity and inside.any():
-                allowed[inside] = _labelled(
-                    span.activity, power[inside], strength_db[inside], labels
-                )
+                own = _labelled(span.activity, power[inside], strength_db[inside], labels)
+                if span.activity not in (*NO_MOVEMENT, "fall"):  # a span says when, unlike a clip
+                    own |= one_of(labels, span.activity)
+                    own[strength_db[inside] > QUIET_DB] = one_of(labels, span.activity)
+                allowed[inside] = own
     elif entry.activity:
         allowed = _labelled(entry.activity, power, strength_db, labels)
     return allowed
@@ -119,7 +122,7 @@ def _labelled(activity: str, power: Floats, strength_db: Floats, labels: Sequenc
     allowed = np.tile(still, (len(power), 1))
     if activity == "still":
         allowed[strength_db > 2 * MOVING_DB] |= one_of(labels, "other")
-    if activity in ("still", "empty"):
+    if activity in NO_MOVEMENT:
         return allowed
     if activity == "fall":
         fastest = int(
