@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import importlib.util
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -76,6 +77,8 @@ def gather_entries(
     known: Sequence[str] = (),
 ) -> Corpus:
     """`known` are labels to keep, whether or not the data has them."""
+    if not importlib.util.find_spec("tensorflow"):  # say so now, not after minutes of preparing
+        raise ModuleNotFoundError("training needs TensorFlow", name="tensorflow")
     chosen = {folder: entries for folder, entries in chosen.items() if entries}
     activities = {
         activity
