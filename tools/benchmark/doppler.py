@@ -20,7 +20,7 @@ from radarhar.simulator import scenes
 from radarhar.simulator.doppler import Site
 from radarhar.stream import BINS_PER_S, FULL_SCALE, RATE_HZ, Floats, Ints
 from radarhar.tracker import Tracker, TrackerSettings
-from tools.benchmark.measure import RADARHAR, cpu_s, row, usage, use_one_core
+from tools.benchmark.measure import RADARHAR, cpu_s, replay, row, usage, use_one_core
 
 SECONDS = 120
 
@@ -44,18 +44,14 @@ def _stages(folder: Path) -> None:
     rows = [dict(zip(model.info.labels, model.step(f).tolist(), strict=True)) for f in features]
     tracker, pipeline = Tracker(TrackerSettings()), Pipeline()
 
-    def whole() -> None:
-        decoder = SamplerDecoder(RadarSettings())
-        for data in reads:
-            for chunk in decoder.feed(data):
-                pipeline.feed(chunk)
-
     stages = {
         "Driver": lambda: list(map(SamplerDecoder(RadarSettings()).feed, reads)),
         "Front end": lambda: list(map(front_end.process, bins)),
         "Model": lambda: list(map(model.step, features)),
         "Tracker": lambda: [tracker.update(probabilities, 0) for probabilities in rows],
-        "Whole, serial bytes to events": whole,
+        "Whole, serial bytes to events": lambda: replay(
+            SamplerDecoder(RadarSettings()), reads, pipeline
+        ),
         "The Python API on a file": lambda: list(classify(folder / "live.wav", model=model)),
     }
     row("In the live service's pieces", "CPU a decision", "times real time")

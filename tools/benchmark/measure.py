@@ -5,11 +5,14 @@ import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
+
+from radarhar.drivers.serial_link import Decoder
+from radarhar.pipeline import Pipeline
 
 RADARHAR = Path(sys.executable).parent / "radarhar"
 
@@ -28,6 +31,13 @@ def row(name: str, *cells: str) -> None:
 def cpu_s(work: Callable[[], object], repeat: int = 5) -> float:
     """The best of several runs."""
     return min(timeit.repeat(work, number=1, repeat=repeat, timer=time.process_time))
+
+
+def replay(decoder: Decoder, reads: Iterable[bytes], pipeline: Pipeline) -> None:
+    """Serial bytes to events, as the service's loop takes them."""
+    for data in reads:
+        for chunk in decoder.feed(data):
+            pipeline.feed(chunk)
 
 
 def usage(*command: object) -> Usage:

@@ -23,7 +23,7 @@ from radarhar.simulator.point_board import Board
 from radarhar.simulator.points import PointSite
 from radarhar.stream import BINS_PER_S, Chunk
 from radarhar.ti_config import BoardConfig
-from tools.benchmark.measure import RADARHAR, cpu_s, row, usage, use_one_core
+from tools.benchmark.measure import RADARHAR, cpu_s, replay, row, usage, use_one_core
 
 SECONDS, LIVE_REPEATS = 120, 10
 # Someone is always about, in a cluttered room with ghosts: about 70 points a frame.
@@ -36,17 +36,13 @@ def _stages(chunks: list[Chunk], reads: list[bytes]) -> None:
     features = [rows for chunk in chunks for rows in front_end.process(chunk).values]
     pipeline = Pipeline("points", radar=SITE.settings)
 
-    def whole() -> None:
-        decoder = TiDecoder(BoardConfig(), live=True)
-        for data in reads:
-            for chunk in decoder.feed(data):
-                pipeline.feed(chunk)
-
     stages = {
         "Driver": lambda: list(map(TiDecoder(BoardConfig()).feed, reads)),
         "Front end": lambda: list(map(front_end.process, chunks)),
         "Model, for every track": lambda: list(map(crowd.step, features)),
-        "Whole, serial bytes to events": whole,
+        "Whole, serial bytes to events": lambda: replay(
+            TiDecoder(BoardConfig(), live=True), reads, pipeline
+        ),
     }
     row("A frame at a time", "CPU a decision", "times real time")
     for name, work in stages.items():

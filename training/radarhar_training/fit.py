@@ -29,7 +29,6 @@ def _adam(rate: Any, decay: float) -> Any:
 
 
 def _muon(rate: Any, decay: float) -> Any:
-    """On the Bi-GRU it reaches Adam's loss in about half the steps."""
     return keras.optimizers.Muon(
         rate,
         weight_decay=decay,
@@ -108,16 +107,7 @@ def fit(
 
     variables = [*network.variables, *optimizer.variables, state]
     before = start and start.arrays[-1].tobytes()
-    key = fingerprint(
-        recipe.seed,
-        recipe.datasets,
-        recipe.simulation,
-        recipe.network,
-        schedule,
-        before,
-        corpus.fingerprint,
-    )
-    checkpoint = work / f"checkpoint-{key}.npz"
+    checkpoint = work / f"checkpoint-{fingerprint(recipe, before, corpus.fingerprint)}.npz"
     if checkpoint.exists():
         with np.load(checkpoint) as saved:
             for variable, values in zip(variables, saved.values(), strict=True):

@@ -38,6 +38,7 @@ def command(file: Path, kind: str, link: Path, speed: float, loop: bool, **flags
     """
     recording = open_recording(file, from_flags(RadarSettings, flags))
     check(kind, recording)
+    next(recording.chunks(), None)  # a damaged file fails before a board is announced
     playback = Playback(link=link, speed=speed, loop=loop)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: playback.stop.set())

@@ -14,7 +14,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
-def _together(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
+def together(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
     def add(function: Function) -> Function:
         for option in reversed(options):
             function = option(function)
@@ -38,7 +38,7 @@ def _boxes(flag: str, name: str, purpose: str) -> Callable[[Function], Function]
 
 # A flag that was not given is None, so that a config file or a default can fill it.
 model_option = click.option("--model", type=FILE, help="A model file, in place of the shipped one.")
-radar_options = _together(
+radar_options = together(
     click.option("--carrier-ghz", type=float, help="A CW radar's carrier.  [default: 24.125]"),
     click.option("--invert/--no-invert", default=None, help="Swap I and Q: towards becomes away."),
     click.option("--height-m", type=float, help="A point-cloud radar's height above the floor."),
@@ -48,7 +48,7 @@ radar_options = _together(
     click.option("--slice-s", type=float, help="How long points accumulate.  [default: 0.2]"),
     _boxes("--ignore", "ignore", "An area to ignore"),
 )
-tracker_options = _together(
+tracker_options = together(
     click.option(
         "--presence-hold-s", type=float, help="How long presence outlasts movement.  [default: 30]"
     ),

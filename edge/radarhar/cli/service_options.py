@@ -2,14 +2,14 @@
 
 import click
 
-from radarhar.cli.options import FILE, _together
+from radarhar.cli.options import FILE, together
 
 config_option = click.option("--config", type=FILE, help="A TOML file of these settings.")
-http_options = _together(
+http_options = together(
     click.option("--http", metavar="[HOST:]PORT", help="Serve the page, by default on loopback."),
     click.option("--http-password-file", type=FILE, help="Its password. Any other HOST needs one."),
 )
-connection_options = _together(
+connection_options = together(
     click.option("--broker", help="mqtt://HOST:PORT, or mqtts:// for TLS.  [default: localhost]"),
     click.option("--username", help="The broker's user name."),
     click.option("--password-file", type=FILE, help="A file that holds the password."),
@@ -17,7 +17,7 @@ connection_options = _together(
     click.option("--cert-file", type=FILE, help="A client certificate."),
     click.option("--key-file", type=FILE, help="The client certificate's key."),
 )
-broker_options = _together(
+broker_options = together(
     click.option("--name", help="The sensor's name in topics.  [default: the host name]"),
     connection_options,
     click.option("--discovery-prefix", help="Home Assistant's.  [default: homeassistant]"),

@@ -22,14 +22,13 @@ class Playback:
 
 
 def check(kind: str, recording: Recording) -> None:
-    """Refuse a recording that this board cannot play, or that does not open."""
+    """Refuse a recording that this board cannot play."""
     if recording.sensor != KINDS[kind]:
         fitting = " or ".join(name for name, sensor in KINDS.items() if sensor == recording.sensor)
         raise RecordingError(
             f"{recording.path}: a {kind} board cannot play {recording.sensor} data. "
             f"Use --radar {fitting}"
         )
-    next(recording.chunks(), None)
 
 
 def emulate(kind: str, recording: Recording, playback: Playback) -> None:
