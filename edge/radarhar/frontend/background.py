@@ -17,39 +17,54 @@ SCENE_RISE_PER_BIN = 2 * STEPS_PER_DB  # a steady runner can pass for noise, but
 SCENE_RANGE = 4 * STEPS_PER_DB  # bands of plain noise spread over about 3 dB a second
 BAND_COLUMNS = 8
 QUIET_ONE_IN = 8  # columns show only noise, even when a runner fills both sides of a mono radar
-_AGES = np.arange(MEMORY_BINS)[:, None]
+_RISES = np.array([RISE_PER_BIN, SCENE_RISE_PER_BIN])
 _AT_ONCE = 1024  # more than the whole range of levels
+_MEAN, _HIGH, _LOW = range(3)  # _LOW is negated, so that one maximum finds both extremes
 
 
 class Background:
-    def __init__(self) -> None:
-        self._recent: Ints | None = None  # [bins, mean/lowest/highest, columns]
+    """A live bin is small, so its cost is the count of NumPy calls. Hence the packed rows."""
+
+    def __init__(self, columns: int) -> None:
+        self._columns, self._bands = columns, np.arange(0, columns, BAND_COLUMNS)
+        self._steady_range = np.repeat(
+            [LINE_RANGE, SCENE_RANGE * BAND_COLUMNS], [columns, len(self._bands)]
+        )
+        self._recent: Ints | None = None  # [bins, mean/high/low, the columns and then the bands]
         self._level: Ints | None = None
         self._age_bins = 0
 
     def follow(self, frame_levels: Ints, bin_levels: Ints) -> Ints:
         """The background [bins, columns] under [bins, frames, columns] and their bins' levels."""
+        columns, recent = self._columns, self._remember(frame_levels, bin_levels)
+        smooth = np.add.reduce(recent[:, :, _MEAN, :columns]) // MEMORY_BINS
+        floor = np.sort(smooth)[:, columns // QUIET_ONE_IN, None]
+        extremes = np.maximum.reduce(recent)
+        steady = extremes[:, _HIGH] + extremes[:, _LOW] <= self._steady_range
+        scene = np.logical_and.reduce(steady[:, columns:], 1, keepdims=True)
+        rise = np.where(steady[:, :columns], _AT_ONCE, _RISES.take(scene))
+        if self._age_bins < MEMORY_BINS - 1:
+            rise[: MEMORY_BINS - 1 - self._age_bins] = RISE_PER_BIN
+            self._age_bins += len(rise)
+
+        # level[t] = min(smooth[t], level[t - 1] + rise[t])
+        level = floor[0] if self._level is None else self._level
+        for row, step in zip(smooth, rise, strict=True):
+            level = np.minimum(row, level + step, out=row)
+        self._level = level
+        return np.maximum(smooth, floor)
+
+    def _remember(self, frame_levels: Ints, bin_levels: Ints) -> Ints:
+        """Each new bin's row with those before it: [MEMORY_BINS, bins, 3, columns and bands]."""
         count, columns = bin_levels.shape
-        rows = np.empty((MEMORY_BINS - 1 + count, 3, columns), np.int64)
+        rows = np.zeros((MEMORY_BINS - 1 + count, 3, len(self._steady_range)), np.int64)
         new = rows[MEMORY_BINS - 1 :]
-        new[:, 0], new[:, 1], new[:, 2] = bin_levels, frame_levels.min(1), frame_levels.max(1)
+        new[:, _MEAN, :columns] = bin_levels
+        np.maximum.reduce(frame_levels, 1, out=new[:, _HIGH, :columns])
+        np.minimum.reduce(frame_levels, 1, out=new[:, _LOW, :columns])
+        new[:, _HIGH:, columns:] = np.add.reduceat(bin_levels, self._bands, 1)[:, None]
+        new[:, _LOW] *= -1
         rows[: MEMORY_BINS - 1] = new[0] if self._recent is None else self._recent
         self._recent = rows[count:]
-        recent = rows[_AGES + np.arange(count)]
-        means, lowest, highest = recent[:, :, 0], recent[:, :, 1], recent[:, :, 2]
-
-        smooth = means.sum(axis=0) // MEMORY_BINS
-        floor = np.sort(smooth)[:, columns // QUIET_ONE_IN, None]
-        line = highest.max(axis=0) - lowest.min(axis=0) <= LINE_RANGE
-        bands = np.add.reduceat(means, np.arange(0, columns, BAND_COLUMNS), axis=2)
-        scene = (bands.max(axis=0) - bands.min(axis=0)).max(axis=1) <= SCENE_RANGE * BAND_COLUMNS
-        rise = np.where(line, _AT_ONCE, np.where(scene, SCENE_RISE_PER_BIN, RISE_PER_BIN)[:, None])
-        rise[: max(0, MEMORY_BINS - 1 - self._age_bins)] = RISE_PER_BIN
-        self._age_bins += count
-
-        # level[t] = min(smooth[t], level[t - 1] + rise[t]), for all bins at once.
-        risen = rise.cumsum(axis=0)
-        start = floor[0] if self._level is None else self._level
-        level = risen + np.minimum(np.minimum.accumulate(smooth - risen, axis=0), start)
-        self._level = level[-1]
-        return np.maximum(level, floor)
+        strides = (rows.strides[0], *rows.strides)
+        return np.ndarray((MEMORY_BINS, *new.shape), np.int64, rows, strides=strides)

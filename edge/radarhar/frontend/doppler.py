@@ -1,5 +1,6 @@
 """The CW front end: I/Q in, a micro-Doppler spectrogram out, in integers throughout."""
 
+import math
 from typing import ClassVar
 
 import numpy as np
@@ -39,6 +40,8 @@ _STARTS = (np.arange(BATCH_BINS)[:, None] * BIN_SAMPLES + _ENDS + _LEAD - SIZE).
 _SAMPLES = np.arange(SIZE)[:, None] + _STARTS
 _EDGES = np.stack([_STARTS, _STARTS + SIZE], axis=1).ravel()
 _STEPS_PER_COUNT = round(STEPS_PER_DB * DB_PER_COUNT)
+_COUNTS = (np.arange(128 * _STEPS_PER_COUNT) // _STEPS_PER_COUNT).astype(np.int8)
+_SIZE_BITS = SIZE.bit_length() - 1
 _KEPT = np.arange(-TOP_COLUMN, TOP_COLUMN + 1) % SIZE
 
 
@@ -75,8 +78,7 @@ class DopplerFrontEnd:
     def __init__(self) -> None:
         self._pending: Ints = np.zeros((0, 2), np.int64)
         self._gap_s = 0.0  # the part of a sample that gaps still owe to the clock
-        self._band = slice(0, COLUMNS)
-        self._background = Background()
+        self._narrow(Band(math.inf))
 
     def process(self, chunk: Chunk) -> Features:
         """The bins that this chunk completes."""
@@ -112,7 +114,8 @@ class DopplerFrontEnd:
         """Columns outside the band hold no noise, and would pass for a very low floor."""
         outside = int(np.count_nonzero(-band.top_speed_mps > SPEEDS_MPS))
         self._band = slice(outside, COLUMNS - outside)
-        self._background = Background()
+        self._kept = _KEPT[self._band]
+        self._background = Background(len(self._kept))
 
     def _bridge(self, gap: Gap) -> Ints:
         """Hold the last sample. A short gap then does no harm, and a long one reads as flat."""
@@ -123,23 +126,23 @@ class DopplerFrontEnd:
 
     def _analyse(self, samples: Ints, values: Ints, seen: Flags) -> None:
         count = len(seen)
-        channels = np.minimum(np.maximum(samples.T, -FULL_SCALE, order="C"), FULL_SCALE)
+        channels = np.maximum(samples.T, -FULL_SCALE, order="C")
+        np.minimum(channels, FULL_SCALE, out=channels)
         edges = _EDGES[: 2 * count * _FFTS - 1]  # every second span of these is an FFT's
-        lowest, highest, total = (
-            reduction.reduceat(channels, edges, axis=1)[:, ::2]
-            for reduction in (np.minimum, np.maximum, np.add)
-        )
-        alive = (highest - lowest > FLAT_RANGE).any(axis=0)
-        seen[:] = alive.reshape(count, _FFTS).sum(axis=1) > _FFTS // 2
-        if not seen.any():
+        spread = np.maximum.reduceat(channels, edges, 1) - np.minimum.reduceat(channels, edges, 1)
+        alive = np.maximum(spread[0, ::2], spread[1, ::2]) > FLAT_RANGE
+        np.greater(np.add.reduce(alive.reshape(count, _FFTS), 1), _FFTS // 2, out=seen)
+        if not (seen_count := np.count_nonzero(seen)):
             return
         frames = channels.take(_SAMPLES[:, : count * _FFTS], axis=1).swapaxes(0, 1)
-        frames = np.subtract(frames, total // SIZE, order="C")  # static clutter, the ADC's rest
-        spectra = windowed_fft(frames)[_KEPT[self._band]]
+        mean = np.add.reduceat(channels, edges, 1)[:, ::2] >> _SIZE_BITS
+        frames = np.subtract(frames, mean, order="C")  # static clutter, and the ADC's rest level
+        spectra = windowed_fft(frames).take(self._kept, axis=0)
         spectra *= spectra
-        power = (spectra[:, 0] + spectra[:, 1]).T.reshape(count, _FFTS, -1)[seen]
-        power = power[:, 0::2] + power[:, 1::2]
+        power = spectra[:, 0] + spectra[:, 1]
+        rows = slice(None) if seen_count == count else seen
+        power = (power[:, 0::2] + power[:, 1::2]).T.reshape(count, FRAMES_PER_BIN, -1)[rows]
         levels = _LOG_TABLE.searchsorted(power)
-        bin_levels = _LOG_TABLE.searchsorted(power.sum(axis=1) // FRAMES_PER_BIN)
-        above = levels - self._background.follow(levels, bin_levels)[:, None]
-        values[seen, :, self._band] = np.minimum(np.maximum(above // _STEPS_PER_COUNT, 0), 127)
+        bin_levels = _LOG_TABLE.searchsorted(np.add.reduce(power, 1) // FRAMES_PER_BIN)
+        levels -= self._background.follow(levels, bin_levels)[:, None]
+        values[rows, :, self._band] = _COUNTS.take(levels, mode="clip")
