@@ -55,3 +55,15 @@ def test_bad_labels_are_refused(tmp_path, rows, cause):
     (tmp_path / "a.wav.labels.csv").write_text(f"start_s,end_s,activity\n{rows}\n")
     with pytest.raises(RecordingError, match=cause):
         Entry(path=tmp_path / "a.wav").spans()
+
+
+def test_a_name_is_one_person_however_its_accents_were_typed(tmp_path):
+    (tmp_path / "index.csv").write_text("file,subject\na.wav,Zo\u00eb\nb.wav,ZOE\u0308\n", "utf-8")
+    assert {entry.subject for entry in read_index(tmp_path)} == {"zo\u00eb"}
+
+
+@pytest.mark.parametrize("row", ['990.5;"1,200";walk', "990,5;1.200;walk"])
+def test_a_thousands_separator_is_not_taken_for_a_decimal_mark(tmp_path, row):
+    (tmp_path / "a.wav.labels.csv").write_text(f"start_s;end_s;activity\n{row}\n")
+    with pytest.raises(RecordingError, match=r"line 2: end_s .* thousands"):
+        Entry(path=tmp_path / "a.wav").spans()

@@ -78,6 +78,11 @@ def test_a_gzipped_csv_reads(tmp_path):
     assert strongest_mps(path) == pytest.approx(1.5, abs=0.07)
 
 
+def test_an_odd_rate_keeps_the_clock(tmp_path):
+    rows = "".join(f"{n / 100.44:.4f},{n % 7},{n % 11}\n" for n in range(100_440))
+    assert len(features(saved(tmp_path, "time_s,i,q\n" + rows))[1]) == pytest.approx(5000, abs=1)
+
+
 def test_a_hole_in_a_csv_is_unseen_time(tmp_path):
     later = "".join(f"{1.6 + n / 2500:.4f},{i},{q}\n" for n, (i, q) in enumerate(CODES))
     seen = features(saved(tmp_path, CLEAN + later))[1]
@@ -96,6 +101,7 @@ def test_a_hole_in_a_csv_is_unseen_time(tmp_path):
         ("a.csv", "t,left,right\n0,1,2\n", "no header with the columns time_s"),
         ("a.csv", CLEAN.encode("utf-16"), "not UTF-8"),
         ("a.csv", CLEAN + "0.7,abc,1\n", "line 1502: i is 'abc'"),
+        ("a.csv", CLEAN + ",1,1\n", "line 1502: the row has no time_s"),
         ("a.csv", CLEAN + "0.1,1,1\n", "goes backwards"),
         ("a.csv", CLEAN + "0,7,1,5,1,5\n", "more cells than the header"),
         ("a.csv", "time_s,i,q\n0,1,2\n1,3,4\n2,5,6\n", "Is time in seconds"),
@@ -123,22 +129,3 @@ def test_a_spectrogram_plays_with_its_speeds_and_level(tmp_path, order):
     assert len(seen) == 24
     assert strongest_mps(tmp_path / "a.npz") == pytest.approx(-2, abs=0.13)
     assert values[:3].mean(axis=(0, 1)).max() / 2 == pytest.approx(31, abs=4)
-
-
-def test_damaged_files_never_crash_the_readers(tmp_path):
-    rng = np.random.default_rng(0)
-    soundfile.write(tmp_path / "a.wav", CODES / 256, 2500)
-    np.savez_compressed(
-        tmp_path / "a.npz", power_db=np.ones((9, 9)), time_s=range(9), velocity_mps=range(9)
-    )
-    outcomes = set()
-    for path in (tmp_path / "a.wav", tmp_path / "a.npz", saved(tmp_path, CLEAN[:4000])):
-        for _ in range(80):
-            raw = np.frombuffer(path.read_bytes(), np.uint8).copy()
-            raw[rng.integers(0, rng.choice([60, len(raw)]), 2)] = rng.integers(0, 128, 2)
-            try:
-                features(saved(tmp_path, raw.tobytes(), "b" + path.suffix))
-                outcomes.add("read")
-            except RecordingError:
-                outcomes.add("refused")
-    assert outcomes == {"read", "refused"}

@@ -96,7 +96,7 @@ def test_a_capture_takes_its_period_and_mounting_from_the_cfg_in_its_index(tmp_p
 
 
 def test_a_visualizer_log_has_only_its_last_frame_in_the_sensors_axes(tmp_path):
-    in_room, as_sent = [0, 3**0.5, 1, 0.5, 100, 0, 255], [0, 2, 0, 0.5, 100, 0, 255]
+    in_room, as_sent = [0, 3**0.5, 1, 0.5, 100, 0, 255], [0, 2, 0, 0.5, 100, np.nan, 255]
     data = [
         {"timestamp": 1.7e12 + 55 * n, "frameData": {"pointCloud": [point]}}
         for n, point in enumerate([in_room, in_room, as_sent])

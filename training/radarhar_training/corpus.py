@@ -14,6 +14,7 @@ from tqdm import tqdm
 from radarhar.errors import RecordingError
 from radarhar.parallel import in_parallel
 from radarhar.recordings.dataset import Entry, read_index
+from radarhar.recordings.tables import folded
 from radarhar.simulator.mocap import Library, load_libraries
 from radarhar_training.examples import UNKNOWN, Example, teaching_for
 from radarhar_training.recipe import Dataset, Recipe
@@ -38,7 +39,7 @@ class Corpus:
 
 def group_of(entry: Entry) -> str:
     """What is held out together: a person, or a file where nobody is named."""
-    return entry.subject or entry.path.stem.casefold()
+    return entry.subject or folded(entry.path.stem)
 
 
 def fingerprint(*things: object) -> str:
@@ -51,7 +52,7 @@ def training_entries(folder: Path, use: Dataset) -> list[Entry]:
         {group_of(entry) for entry in entries}, key=lambda g: (zlib.crc32(g.encode()), g)
     )
     default = groups[1::HOLD_OUT_ONE_IN] if len(groups) > 2 else []
-    held = {group.casefold() for group in (default if use.hold_out is None else use.hold_out)}
+    held = {folded(group) for group in (default if use.hold_out is None else use.hold_out)}
     kept = [
         entry for entry in entries if group_of(entry) not in held and entry.activity not in use.skip
     ]

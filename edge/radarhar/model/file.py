@@ -16,6 +16,15 @@ from radarhar.errors import ModelError
 FORMAT_VERSION = 1
 MAX_BYTES = 50_000_000
 _MEMBER = "radarhar.json"
+_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -45,15 +54,17 @@ def read_model(path: Path) -> tuple[bytes, ModelInfo]:
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise ModelError(f"{path}: over {MAX_BYTES // 10**6} MB, too large for a model")
             content = file.read(MAX_BYTES)
-        with zipfile.ZipFile(io.BytesIO(content)) as archive, archive.open(_MEMBER) as member:
-            fields = msgspec.json.decode(member.read(MAX_BYTES), type=dict)
-        if fields.get("version") != FORMAT_VERSION:
-            raise ModelError(f"{path}: model format {fields.get('version')} needs a newer radarhar")
-        info = msgspec.convert(fields, ModelInfo)
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror}") from None
-    except (zipfile.BadZipFile, KeyError, zlib.error, msgspec.DecodeError):
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive, archive.open(_MEMBER) as member:
+            fields = msgspec.json.decode(member.read(MAX_BYTES), type=dict)
+        known = fields.get("version") == FORMAT_VERSION
+        info = msgspec.convert(fields, ModelInfo) if known else None
+    except _ZIP_ERRORS:
         raise ModelError(f"{path}: cut short, or not a model from radarhar-train") from None
+    if not info:
+        raise ModelError(f"{path}: model format {fields.get('version')} needs a newer radarhar")
     graph = content[: info.graph_bytes]
     if zlib.crc32(graph) != info.graph_crc:
         raise ModelError(f"{path}: the model is damaged: its checksum is wrong")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from radarhar.errors import RecordingError, SettingsError
-from radarhar.recordings.tables import Row, as_name, read_rows
+from radarhar.recordings.tables import Row, as_name, folded, read_rows
 from radarhar.settings import RadarSettings
 
 INDEX = "index.csv"
@@ -135,7 +135,7 @@ def _entry(row: Row, defaults: RadarSettings) -> Entry:
         raise row.error(str(error)) from None
     return Entry(
         path=row.path.parent / row.text("file").replace("\\", "/"),
-        subject=row.text("subject").casefold(),
+        subject=folded(row.text("subject")),
         activity=as_name(row.text("activity")),
         note=row.text("note"),
         simulated=_yes_or_no(row, "simulated"),

@@ -84,13 +84,11 @@ def read_iq_csv(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
                 yield np.frombuffer(data).reshape(-1, len(columns))
 
         for block in read_numbers(path, columns, columns):
-            if np.isnan(block[:, 0]).any():
-                raise RecordingError(f"{path}: a row has no time_s")
             spool.write(block[~np.isnan(block).any(axis=1)].tobytes())  # a blank is a lost sample
         peak = _peak(path, (block[:, 1:] for block in blocks()))
-        period_s, gap_s = _timing(path, blocks())
-        rate_hz = float(f"{1 / period_s:.4g}")
-        yield from _rescaled(path, _cut_at_gaps(blocks(), period_s, gap_s, peak), rate_hz, settings)
+        rate_hz, gap_s = _timing(path, blocks())
+        pieces = _cut_at_gaps(blocks(), 1 / rate_hz, gap_s, peak)
+        yield from _rescaled(path, pieces, rate_hz, settings)
 
 
 def _steps(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, Floats]]:
@@ -102,7 +100,7 @@ def _steps(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, Floats]]:
 
 
 def _timing(path: Path, blocks: Iterable[Floats]) -> tuple[float, float]:
-    """The sampling period, and the shortest step that counts as a gap."""
+    """The sampling rate, and the shortest step that counts as a gap."""
     gap_s, total_s, count = 0.0, 0.0, -1
     for block, steps in _steps(blocks):
         wrong = (steps < 0) | (steps > MAX_GAP_S)
@@ -116,7 +114,8 @@ def _timing(path: Path, blocks: Iterable[Floats]) -> tuple[float, float]:
         count += int((steps <= gap_s).sum())
     if not total_s:
         raise RecordingError(f"{path}: time_s never advances")
-    return total_s / count, gap_s
+    round_hz = float(f"{count / total_s:.3g}")  # if it fits, within the timestamps' own jitter
+    return round_hz if abs(count / round_hz - total_s) < MIN_GAP_S else count / total_s, gap_s
 
 
 def _cut_at_gaps(

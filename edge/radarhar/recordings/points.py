@@ -30,8 +30,6 @@ def read_points_csv(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
 def _frames(path: Path) -> Iterator[tuple[float, Floats]]:
     held: Floats = np.zeros((0, 1 + len(POINT_COLUMNS)))
     for block in read_numbers(path, ("time_s", *POINT_COLUMNS), REQUIRED):
-        if np.isnan(block[:, 0]).any():
-            raise RecordingError(f"{path}: a row has no time_s")
         block = np.concatenate([held, block])
         starts = [0, *(np.flatnonzero(np.diff(block[:, 0])) + 1).tolist()]
         held = block[starts[-1] :]

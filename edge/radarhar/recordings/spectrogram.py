@@ -38,11 +38,10 @@ _WINDOW = (np.sin(np.pi * np.arange(SIZE) / SIZE) ** 2 * np.sqrt(SIZE / 1.5)).as
 
 def analog_gain(frequencies_hz: Floats) -> Floats:
     """One first-order stage of the 20-915 Hz amplifier, as it looks once sampled."""
-    low, high = np.tan(np.pi * np.array(ANALOG_BAND_HZ) / RATE_HZ)
+    low, high = np.tan(np.pi * np.array(ANALOG_BAND_HZ) / RATE_HZ).tolist()
     warped = np.abs(np.tan(np.pi * frequencies_hz / RATE_HZ))
-    return np.asarray(
-        warped * (high - low) / np.hypot(warped**2 - low * high, warped * (high - low))
-    )
+    passed = warped * (high - low)
+    return np.asarray(passed / np.sqrt((warped**2 - low * high) ** 2 + passed**2))
 
 
 @dataclass(frozen=True)

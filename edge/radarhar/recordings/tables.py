@@ -6,6 +6,7 @@ import io
 import itertools
 import math
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 50
 MAX_LINE_CHARS = 10_000
 BLOCK_LINES = 20_000
+MAX_NUMBER = 1e15  # beyond any clock or converter, and far from overflow
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 
 
 @dataclass(frozen=True)
@@ -40,18 +43,32 @@ class Row:
     def number(self, column: str) -> float:
         """The cell's value, with a decimal point or comma. A blank cell is NaN."""
         text = self.text(column)
+        if (grouped := _GROUPED.fullmatch(text)) and self._has_decimal(grouped[1] == ","):
+            raise self.error(
+                f"{column} is {text!r}, beside numbers with another decimal mark. "
+                "Write numbers without a thousands separator"
+            )
         try:
             value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-") or "nan")
         except ValueError:
             value = math.inf
-        if math.isinf(value):
+        if abs(value) > MAX_NUMBER:
             raise self.error(f"{column} is {text!r}, which is not a plain number")
         return value
+
+    def _has_decimal(self, point: bool) -> bool:
+        number = r"-?\d+\.\d+" if point else r"-?\d+,\d+"
+        return any(re.fullmatch(number, cell) for cell in self.cells.values())
+
+
+def folded(text: str) -> str:
+    """One spelling, whatever the letter case, and however the keyboard made its accents."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def as_name(text: str) -> str:
     """The spelling that column and activity names are compared in: 'Sit down' is 'sit_down'."""
-    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", folded(text)).strip("_")
 
 
 class _Table:
@@ -80,11 +97,16 @@ class _Table:
                 )
             yield line
 
+    def _is_header(self, cells: list[str]) -> bool:
+        return len(cells) == len(self.columns) and all(
+            as_name(cell) == column for cell, column in zip(cells, self.columns, strict=True)
+        )
+
     def rows(self, lines: Iterator[str], after_line: int) -> Iterator[Row]:
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         for raw in reader:
             cells = [cell.strip() for cell in raw]
-            if not any(cells) or [as_name(cell) for cell in cells] == self.columns:
+            if not any(cells) or self._is_header(cells):  # files may be joined end to end
                 continue
             row = Row(
                 self.path,
@@ -119,15 +141,15 @@ def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
 
 
 def read_numbers(path: Path, columns: Sequence[str], required: Sequence[str]) -> Iterator[Floats]:
-    """Blocks of [rows, columns]. Blank cells and absent columns are NaN."""
+    """Blocks of [rows, columns]. Blank cells and absent columns are NaN, but never the first."""
     with _open(path, required) as table:
         present = [column in table.columns for column in columns]
         places = [table.columns.index(column) for column in itertools.compress(columns, present)]
         while lines := list(itertools.islice(table.lines, BLOCK_LINES)):
             plain = _plain_numbers(lines, table)
-            if plain is None:
+            if plain is None or np.isnan(plain[:, places[0]]).any():
                 rows = table.rows(iter(lines), table.line - len(lines))
-                block = np.array([[row.number(column) for column in columns] for row in rows])
+                block = np.array([_numbers(row, columns) for row in rows])
             else:
                 block = np.full((len(plain), len(columns)), np.nan)
                 block[:, present] = plain[:, places]
@@ -135,15 +157,25 @@ def read_numbers(path: Path, columns: Sequence[str], required: Sequence[str]) ->
                 yield block
 
 
+def _numbers(row: Row, columns: Sequence[str]) -> list[float]:
+    values = [row.number(column) for column in columns]
+    if math.isnan(values[0]):
+        raise row.error(f"the row has no {columns[0]}")
+    return values
+
+
 def _plain_numbers(lines: list[str], table: _Table) -> Floats | None:
     """NumPy's parser, ten times as fast, for a block of nothing but finite numbers and blanks."""
     if not lines[0].strip():
         return None
     text, mark = "".join(lines), table.separator
+    if mark != "," and "." not in text:
+        text = text.replace(",", ".")
     for after in (mark, mark, "\n"):  # twice, as blanks side by side share their separators
         text = text.replace(mark + after, f"{mark}nan{after}")
     try:
-        block = np.loadtxt(text.splitlines(), delimiter=mark, comments=None, ndmin=2)
+        block = np.loadtxt(text.splitlines(), delimiter=mark, comments=None, quotechar='"', ndmin=2)
     except ValueError:
         return None
-    return block if block.shape[1] == len(table.columns) and not np.isinf(block).any() else None
+    plain = block.shape[1] == len(table.columns) and not (np.abs(block) > MAX_NUMBER).any()
+    return block if plain else None

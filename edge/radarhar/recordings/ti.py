@@ -1,5 +1,6 @@
 """TI's own files: raw bytes from the data port, and the visualizer's `replay_N.json`."""
 
+import json
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -57,8 +58,9 @@ def _read_log(path: Path) -> tuple[_Log, BoardConfig]:
     if path.stat().st_size > MAX_LOG_BYTES:
         raise RecordingError(f"{path}: over {MAX_LOG_BYTES // 10**6} MB, too large for a log")
     try:
-        log = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Log)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        text = path.read_text(encoding="utf-8-sig")  # from Python, so it may hold NaN
+        log = msgspec.convert(json.loads(text, parse_constant=lambda _: None), _Log)
+    except (ValueError, RecursionError) as error:
         raise RecordingError(f"{path}: not a log of TI's visualizer: {error}") from None
     return log, parse_config(log.cfg, str(path)) if log.cfg else BoardConfig()
 

@@ -11,6 +11,7 @@ from radarhar.simulator.motion import JOINTS, L_ANKLE, PELVIS, R_ANKLE, turned
 from radarhar.stream import Floats
 
 MAX_BYTES = 200_000_000
+MAX_VALUE = 1e7  # ten kilometres, in millimetres
 # What the common skeletons (CMU, Mixamo, Biovision, Poser) call each joint, best match first.
 _NAMES = {
     "head": ["head"],
@@ -45,13 +46,20 @@ def read_bvh(path: Path) -> tuple[Floats, float]:
             raise ValueError("it has no MOTION section with a frame time")
         nodes = _hierarchy(parts[0].split())
         width = sum(len(node.channels) for node in nodes)
-        places = _forward(nodes, np.array(parts[2].split(), float).reshape(-1, width))
+        places = _forward(nodes, _numbers(parts[2].split()).reshape(-1, width))
         position = np.stack([places[_find(nodes, joint)] for joint in JOINTS], axis=1)
         legs = (position[:, [PELVIS]] - position[:, [L_ANKLE, R_ANKLE]]).max(axis=0).mean(axis=0)
     except (OSError, ValueError, LookupError) as error:
         raise RecordingError(f"{path}: not a readable BVH file: {error}") from None
     y_is_up = legs[1] > legs[2]
     return position[..., [2, 0, 1]] if y_is_up else position, 1 / float(parts[1])
+
+
+def _numbers(words: list[str]) -> Floats:
+    values = np.array(words, float)
+    if not (np.abs(values) < MAX_VALUE).all():
+        raise ValueError(f"a value is over {MAX_VALUE:g}, or not a number")
+    return values
 
 
 def _hierarchy(words: list[str]) -> list[_Node]:
@@ -65,7 +73,7 @@ def _hierarchy(words: list[str]) -> list[_Node]:
         elif word == "}":
             open_nodes.pop()
         elif word == "offset":
-            nodes[-1].offset = [float(number) for number in words[at + 1 : at + 4]]
+            nodes[-1].offset = _numbers(words[at + 1 : at + 4]).tolist()
         elif word == "channels":
             nodes[-1].channels = words[at + 2 : at + 2 + int(words[at + 1])]
     return nodes

@@ -15,7 +15,7 @@ from radarhar.errors import RecordingError
 from radarhar.recordings.dataset import read_index
 from radarhar.recordings.spectrogram import NPZ_ERRORS
 from radarhar.simulator.body import Person
-from radarhar.simulator.bvh import read_bvh
+from radarhar.simulator.bvh import MAX_VALUE, read_bvh
 from radarhar.simulator.gait import BRISK_MPS, STRIDE_POSES, Gait
 from radarhar.simulator.motion import (
     FRAME_HZ,
@@ -41,8 +41,10 @@ from radarhar.stream import Flags, Floats
 
 EPISODES = ("sit", "squat", "bend", "jump", "lie", "other", "stumble")
 REFERENCE_HEIGHT_M = 1.7
+MIN_RATE_HZ = 5
 _LEG_AND_TRUNK = 0.79  # of the height, as in the parametric body
 _MOVING_MPS = 0.12
+_FEET_TOGETHER_M = 0.1
 
 
 @dataclass
@@ -123,12 +125,16 @@ def _load(path: Path) -> Floats:
                 )
         except NPZ_ERRORS as error:
             raise RecordingError(f"{path}: not a motion capture clip: {error}") from None
-    if len(position) < 0.3 * rate_hz or not np.isfinite(position).all():
+    if not rate_hz >= MIN_RATE_HZ:
+        raise RecordingError(f"{path}: {rate_hz:g} frames a second, under {MIN_RATE_HZ}")
+    if len(position) < 0.3 * rate_hz or not (np.abs(position) < MAX_VALUE).all():
         raise RecordingError(f"{path}: under 0.3 s of motion, or joints that are not numbers")
     position = smoothed(position, 0.025 * rate_hz)
     position = sampled(position, np.arange(0, len(position) - 1, rate_hz / FRAME_HZ))
     chain = position[:, [NECK, PELVIS, L_ANKLE - 1, L_ANKLE]]
     length = np.linalg.norm(np.diff(chain, axis=1), axis=2).sum(axis=1).mean()
+    if length * MAX_VALUE <= np.abs(position).max():
+        raise RecordingError(f"{path}: the skeleton has no size")
     position = position * (1.04 * _LEG_AND_TRUNK * REFERENCE_HEIGHT_M / length)
     position[..., 2] += 0.07 - np.quantile(position[:, [L_ANKLE, R_ANKLE], 2].min(axis=1), 0.1)
     return turned(position, -float(heading(position[0])))
@@ -138,7 +144,8 @@ def _gaits(activity: str, position: Floats) -> Iterator[Gait]:
     """Each step of a clip, with its mirror image, makes a stride."""
     course = np.unwrap(heading(position))
     apart = turned(position[:, [L_ANKLE]] - position[:, [R_ANKLE]], -smoothed(course, 10))[:, 0, 0]
-    crossings = np.flatnonzero(np.diff(apart > 0))
+    apart[[0, -1]] *= np.where(np.abs(apart[[0, -1]]) < _FEET_TOGETHER_M, -1, 1)
+    crossings = np.flatnonzero(np.diff(apart > 0))  # a clip may be cut just as the feet pass
     for start, end in itertools.islice(itertools.pairwise(crossings), 4):
         step_s = (end - start) / FRAME_HZ
         travel = position[end, PELVIS, :2] - position[start, PELVIS, :2]
@@ -146,7 +153,7 @@ def _gaits(activity: str, position: Floats) -> Iterator[Gait]:
         bearing = np.arctan2(travel[1], travel[0])
         slow, fast = (0.25, 1.9) if activity == "walk" else (1.2, 4.5)
         if not (
-            0.24 < step_s < 1.1 and slow < speed < fast and np.cos(bearing - course[start]) > 0.85
+            0.24 < step_s < 1.4 and slow < speed < fast and np.cos(bearing - course[start]) > 0.85
         ):
             continue
         progress = np.linspace(0, 1, STRIDE_POSES // 2 + 1)
