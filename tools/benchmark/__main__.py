@@ -10,6 +10,7 @@ main = Commands(
         "peers": "CPU a decision, beside the usual way to deploy each network.",
         "latency": "The live service: impact to alarm, start-up, memory and load.",
         "page": "The live service with its page open.",
+        "soak": "Weeks of signal through the service: memory, files, disk and clocks.",
         "watch": "An alarm among 1,000 sensors.",
     },
 )

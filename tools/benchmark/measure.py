@@ -1,5 +1,6 @@
 """Clocks and tables that the benchmarks share. CPU time stays fair on a busy machine."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import timeit
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -54,6 +56,24 @@ def usage(*command: object) -> Usage:
     arguments = [sys.executable, "-S", "-c", launcher, *map(str, command)]
     used_s, peak_kib = map(float, subprocess.check_output(arguments).split())
     return Usage(time.monotonic() - start_s, used_s, peak_kib * 1024 / 1e6)
+
+
+def memory_mb(pid: int, field: str = "VmHWM") -> float:
+    """A running process's peak resident memory, or with VmRSS its present one."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
+
+
+def process_cpu_s(pid: int) -> float:
+    """Of all the threads that it has now."""
+    stats = Path(f"/proc/{pid}").glob("task/*/schedstat")
+    return sum(int(stat.read_text().split()[0]) for stat in stats) / 1e9
+
+
+def support(name: str) -> Any:
+    """A module of the tests' real parts."""
+    sys.path.append(str(Path(__file__).parents[2] / "tests"))
+    return importlib.import_module(f"support.{name}")
 
 
 def use_one_core() -> None:

@@ -5,12 +5,8 @@ writes the largest clip that there can be.
 """
 
 import contextlib
-import importlib
-import re
-import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
@@ -22,19 +18,7 @@ from radarhar.simulator.doppler import Site
 from radarhar.simulator.points import PointSite
 from radarhar.simulator.scenes import visit
 from radarhar.stream import BINS_PER_S
-from tools.benchmark.measure import row
-
-
-def support(name: str) -> Any:
-    """A module of the tests' real parts."""
-    sys.path.append(str(Path(__file__).parents[2] / "tests"))
-    return importlib.import_module(f"support.{name}")
-
-
-def peak_mb(pid: int) -> float:
-    return (
-        int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024 / 1e6
-    )
+from tools.benchmark.measure import memory_mb, row, support
 
 
 def _measure(path: Path, *radar: object) -> float:
@@ -67,7 +51,7 @@ def _measure(path: Path, *radar: object) -> float:
         )
         if status != 200:
             raise click.ClickException(text)
-        return peak_mb(service.popen.pid)
+        return memory_mb(service.popen.pid)
 
 
 @click.command(help=__doc__)

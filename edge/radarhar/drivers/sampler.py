@@ -41,14 +41,13 @@ class SamplerDecoder:
     def feed(self, data: bytes) -> list[Chunk]:
         chunks: list[Chunk] = []
         run: list[bytes] = []
+        fits = not self.identity or self.identity.fits
         for frame in self._framer.feed(data):
             if isinstance(frame, Identity):
-                self.identity = frame
+                self.identity, fits = frame, frame.fits
                 continue
             last = self._last
-            if (self.identity and not self.identity.fits) or (
-                last and frame.sequence == last.sequence  # a stuck board repeats itself
-            ):
+            if not fits or (last and frame.sequence == last.sequence):  # a stuck board repeats
                 continue
             self._last = frame
             self.counters.frames += 1
@@ -70,6 +69,8 @@ class SamplerDecoder:
         if self._was_cut:
             return RESTART_GAP_S
         missed = (frame.sequence - last.sequence - 1) % 2**16
+        if not missed:
+            return 0
         if missed * FRAME_S > 2 * SILENCE_S:  # not a loss: the board has restarted
             self.counters.reconnects += 1
             return RESTART_GAP_S

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 
+import msgspec
 import numpy as np
 
 from radarhar.drivers import Counters
@@ -16,15 +17,16 @@ PAIRS = 32
 TOP_CODE = 1023
 SYNC = b"\xa5\x5a"
 _HEADER = struct.Struct("<2sHBB")
-FRAME_BYTES = _HEADER.size + 4 * PAIRS + 2
+_FRAME = struct.Struct(f"{_HEADER.format}{4 * PAIRS}sH")
+FRAME_BYTES = _FRAME.size
 IDENTITY_SYNC = b"\xa5\x5b"
 _IDENTITY = struct.Struct("<2sBBHH")
-_SIZES = {SYNC: FRAME_BYTES, IDENTITY_SYNC: _IDENTITY.size + 2}
-_ANY_SYNC = re.compile(b"|".join(map(re.escape, _SIZES)))
+_LAYOUTS = {SYNC: _FRAME, IDENTITY_SYNC: struct.Struct(f"{_IDENTITY.format}H")}
+_CRC_START = 0xFFFF
+_ANY_SYNC = re.compile(b"|".join(map(re.escape, _LAYOUTS)))
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(msgspec.Struct, frozen=True):  # far quicker to make than a dataclass
     sequence: int
     overruns: int
     samples: bytes
@@ -49,7 +51,7 @@ class Identity:
 
 
 def _crc(body: bytes) -> bytes:
-    return binascii.crc_hqx(body[len(SYNC) :], 0xFFFF).to_bytes(2, "little")
+    return binascii.crc_hqx(body[len(SYNC) :], _CRC_START).to_bytes(2, "little")
 
 
 def encode(sequence: int, codes: Ints, overruns: int = 0) -> bytes:
@@ -69,30 +71,30 @@ class Framer:
     def feed(self, data: bytes) -> Iterator[Frame | Identity]:
         data, at = self._held + data, 0
         while sync := _ANY_SYNC.search(data, at):
-            start, end = sync.start(), sync.start() + _SIZES[sync[0]]
+            start = sync.start()
+            layout = _LAYOUTS[sync[0]]
+            end = start + layout.size
             if end > len(data):
                 break
-            frame = self._parse(data[start:end])
-            self._counters.junk_bytes += start - at + (frame is None)
-            at = end if frame else start + 1
-            if frame:
-                yield frame
+            fields = layout.unpack_from(data, start)
+            intact = fields[-1] == binascii.crc_hqx(data[start + len(SYNC) : end - 2], _CRC_START)
+            is_frame = layout is _FRAME and fields[3] == PAIRS
+            self._counters.junk_bytes += start - at
+            at = end
+            if intact and is_frame:
+                yield Frame(fields[1], fields[2], fields[4])
+            elif intact and layout is not _FRAME:
+                _, protocol, firmware, rate_hz, skew_us, _ = fields
+                yield Identity(
+                    protocol=protocol, firmware=firmware, rate_hz=rate_hz, skew_us=skew_us
+                )
+            else:
+                self._counters.bad_frames += is_frame
+                self._counters.junk_bytes += 1
+                at = start + 1
         keep = sync.start() if sync else max(at, len(data) - 1)
         self._counters.junk_bytes += keep - at
         self._held = data[keep:]
-
-    def _parse(self, frame: bytes) -> Frame | Identity | None:
-        body = frame[:-2]
-        intact = frame[-2:] == _crc(body)
-        if frame.startswith(IDENTITY_SYNC):
-            _, protocol, firmware, rate_hz, skew_us = _IDENTITY.unpack(body)
-            said = Identity(protocol=protocol, firmware=firmware, rate_hz=rate_hz, skew_us=skew_us)
-            return said if intact else None
-        _, sequence, overruns, pairs = _HEADER.unpack_from(body)
-        if pairs != PAIRS:
-            return None
-        self._counters.bad_frames += not intact
-        return Frame(sequence, overruns, body[_HEADER.size :]) if intact else None
 
 
 class HalfSample:

@@ -151,8 +151,8 @@ class Service:
             events += self._pipeline.feed(chunk)
         busy_s = time.monotonic() - read_s
         self._sensor.advance(self._pipeline.time_s)
-        for number, event in enumerate(events):
-            if number:  # after a stall, each state still gets its turn
+        for event in events:
+            if self._sensor.notices.waiting:  # after a stall, each state still gets its turn
                 self._publish()
             self._sensor.take(event)
         self._check_sight(busy_s=busy_s)

@@ -58,7 +58,7 @@ class Notices:
         self._name = name
         self._run = secrets.token_hex(6)  # so ids never repeat, whatever the clock or the disk do
         self._count = itertools.count(1)
-        self._waiting: list[Notice] = []
+        self.waiting: list[Notice] = []
 
     def new_id(self) -> str:
         return f"{self._run}-{next(self._count)}"
@@ -66,10 +66,10 @@ class Notices:
     def add(self, event_type: EventType, **details: Any) -> None:
         details = {"id": self.new_id(), "simulated": self.simulated, **details}
         notice = Notice(time=timestamp(), event_type=event_type, name=self._name, **details)
-        self._waiting.append(notice)
+        self.waiting.append(notice)
 
     def take(self) -> list[Notice]:
-        taken, self._waiting = self._waiting, []
+        taken, self.waiting = self.waiting, []
         return taken
 
 
