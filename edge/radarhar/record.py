@@ -10,10 +10,10 @@ from pathlib import Path
 from radarhar.drivers import KINDS, Driver
 from radarhar.errors import RadarError, RecordingError
 from radarhar.recordings import writing
-from radarhar.recordings.dataset import INDEX, Entry, Span
+from radarhar.recordings.dataset import INDEX, Entry, Span, add_to_index
 from radarhar.recordings.tables import read_header
 from radarhar.service.config import Config
-from radarhar.stream import Band, Chunk, Gap
+from radarhar.stream import Band, Chunk, Gap, duration_s
 
 READY_S = 5.0  # to get into place. It is kept, unlabelled, for the front end to settle on
 FIRST_DATA_S, BLIND_S = 20.0, 5.0  # a TI board takes a while to configure
@@ -88,7 +88,7 @@ class Recorder:
         others = sum(path.stat().st_size for path in self._folder.iterdir() if path.is_file())
         self._check_room(others)
         go()
-        start_s = sum(map(writing.duration_s, lead))
+        start_s = sum(map(duration_s, lead))
         chunks = lead + self._next(min(WRITE_S, take.seconds))
         if not chunks:
             return
@@ -99,11 +99,11 @@ class Recorder:
         end_s = 0.0
         while chunks:
             writer.append(chunks)
-            end_s += sum(map(writing.duration_s, chunks))
+            end_s += sum(map(duration_s, chunks))
             if take.ready_s:
                 entry.write_spans([Span(start_s, max(end_s, start_s + 0.01), take.activity)])
             if entry not in self.entries[-1:]:
-                writing.add_to_index(self._folder, entry)
+                add_to_index(self._folder, entry)
                 self.entries.append(entry)
             self._check_room(others + entry.path.stat().st_size)
             chunks = self._next(min(WRITE_S, start_s + take.seconds - end_s))
@@ -131,7 +131,7 @@ class Recorder:
         chunks = []
         while seconds > 1e-6 and (chunk := next(self._chunks, None)) is not None:
             chunks.append(chunk)
-            seconds -= writing.duration_s(chunk)
+            seconds -= duration_s(chunk)
         return chunks
 
     def _read(self) -> Iterator[Chunk]:

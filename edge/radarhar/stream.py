@@ -53,6 +53,12 @@ X, Y, Z, DOPPLER, SNR = range(len(POINT_COLUMNS))
 Chunk: TypeAlias = Ints | Frame | Gap | Band
 
 
+def duration_s(chunk: Chunk) -> float:
+    if isinstance(chunk, Frame | Gap):
+        return chunk.seconds
+    return 0.0 if isinstance(chunk, Band) else len(chunk) / RATE_HZ
+
+
 @dataclass(frozen=True)
 class Place:
     """Where a followed person is, in the room's axes."""

@@ -1,26 +1,19 @@
+import gc
 import struct
+import sys
 
 import numpy as np
 import pytest
 
 from radarhar.drivers.ti_decoder import TiDecoder
-from radarhar.drivers.ti_protocol import MAGIC, MAX_FRAME_BYTES, encode
+from radarhar.drivers.ti_protocol import MAX_FRAME_BYTES, encode
 from radarhar.errors import SettingsError
 from radarhar.settings import RadarSettings
 from radarhar.stream import Frame, Gap
 from radarhar.ti_config import BoardConfig, parse_config, read_config
+from support.points import packet
 
 POINTS = np.array([[0.5, 2.0, -0.25, 0.75, 12.5], [-1.0, 3.0, 0.5, -0.5, 20.0]])
-
-
-def packet(tlvs, *, number=1, version=0x03050004, platform=0xA6843, cycles=7):
-    body = bytes(4 * (platform != 0xA1443))
-    body += b"".join(struct.pack("<II", kind, len(data)) + data for kind, data in tlvs)
-    return (
-        MAGIC
-        + struct.pack("<7I", version, 36 + len(body), platform, number, cycles, 0, len(tlvs))
-        + body
-    )
 
 
 def decode(data, config=None, **options):
@@ -110,6 +103,16 @@ def test_no_mutation_stops_the_parser_or_grows_its_buffer(seed):
         decoder.feed(data[: rng.integers(20, 2 * len(data))].tobytes())
         assert len(decoder._framer._held) <= MAX_FRAME_BYTES
     assert decoder.feed(stream(1000, 1001))[-1].points.tolist() == POINTS.tolist()
+
+
+def test_100_000_frames_leave_nothing_behind():
+    decoder, data, blocks = TiDecoder(BoardConfig(), live=True), stream(*range(1000)), []
+    for _ in range(100):
+        decoder.feed(data)
+        gc.collect(1)
+        blocks.append(sys.getallocatedblocks())
+    assert decoder.counters.frames == 100_000
+    assert blocks[-1] - blocks[9] < 1000
 
 
 def test_our_profile_is_as_its_heading_says():

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import soxr
 
-from radarhar.drivers import open_driver
-from radarhar.drivers.sampler import FRAME_S, RESTART_GAP_S, SamplerDecoder
+from radarhar.drivers import RESTART_GAP_S, open_driver
+from radarhar.drivers.sampler import FRAME_S, SamplerDecoder
 from radarhar.drivers.sampler_protocol import Identity
 from radarhar.emulator.terminal import Terminal
 from radarhar.settings import RadarSettings

@@ -49,10 +49,10 @@ def test_a_file_as_people_save_it_reads_the_same(text, tmp_path):
     assert read(tmp_path / "a.csv", text) == read(tmp_path / "b.csv", CLEAN)
 
 
-@pytest.mark.parametrize("block_lines", [1, 2, 3])
-def test_a_frame_may_span_blocks(block_lines, tmp_path, monkeypatch):
+@pytest.mark.parametrize("block_chars", [1, 30, 70])
+def test_a_frame_may_span_blocks(block_chars, tmp_path, monkeypatch):
     whole = read(tmp_path / "a.csv", CLEAN)
-    monkeypatch.setattr(tables, "BLOCK_LINES", block_lines)
+    monkeypatch.setattr(tables, "BLOCK_CHARS", block_chars)
     assert read(tmp_path / "a.csv", CLEAN) == whole
 
 

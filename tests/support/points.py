@@ -1,9 +1,11 @@
 """Point clouds made by hand, and simulated scenes, for the tests of the point-cloud path."""
 
 import itertools
+import struct
 
 import numpy as np
 
+from radarhar.drivers.ti_protocol import MAGIC
 from radarhar.events import Bin, Fall
 from radarhar.pipeline import Pipeline
 from radarhar.settings import RadarSettings
@@ -70,3 +72,14 @@ def slump(actor, stay_s):
     actor.move("fall", 8, pitch=-88, hip=15, knee=30, spine=5, nod=0, arm=10)
     actor.impact("slump")
     actor.rest(stay_s)
+
+
+def packet(tlvs, *, number=1, version=0x03050004, platform=0xA6843, cycles=7):
+    """A TI frame of any TLVs."""
+    body = bytes(4 * (platform != 0xA1443))
+    body += b"".join(struct.pack("<II", kind, len(data)) + data for kind, data in tlvs)
+    return (
+        MAGIC
+        + struct.pack("<7I", version, 36 + len(body), platform, number, cycles, 0, len(tlvs))
+        + body
+    )

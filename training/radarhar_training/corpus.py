@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from radarhar.errors import RecordingError
+from radarhar.files import replacing
 from radarhar.parallel import in_parallel
 from radarhar.recordings.dataset import Entry, read_index
 from radarhar.recordings.tables import folded
@@ -172,14 +173,13 @@ def _simulated(
 def _make(shard: tuple[Path, Callable[[], list[Example]]]) -> None:
     path, make = shard
     examples = make()
-    partial = path.with_suffix(".partial.npz")
-    np.savez(
-        partial,
-        features=np.concatenate([example.features for example in examples]),
-        allowed=np.concatenate([example.allowed for example in examples]),
-        ends=np.cumsum([len(example) for example in examples]),
-    )
-    partial.replace(path)
+    with replacing(path) as file:
+        np.savez(
+            file,
+            features=np.concatenate([example.features for example in examples]),
+            allowed=np.concatenate([example.allowed for example in examples]),
+            ends=np.cumsum([len(example) for example in examples]),
+        )
 
 
 def _load(path: Path) -> list[Example]:

@@ -5,12 +5,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from radarhar.doctor.findings import Finding, fault, ok, warning
 from radarhar.drivers import Counters, Driver
 from radarhar.service.blindness import LOST_SHARE, SLOW_PACE
-from radarhar.stream import RATE_HZ, Chunk, Frame, Gap
+from radarhar.stream import RATE_HZ, Chunk, Frame, Gap, duration_s
 
 START_S = 12.0  # an Arduino restarts when its port opens, and a K-LD7 or TI board must be set up
 PACE_TOLERANCE = 0.1  # a board's clock is within a few percent, and so is our timing of it
@@ -25,13 +23,7 @@ class Capture:
 
 
 def _data_s(chunk: Chunk) -> float:
-    if isinstance(chunk, np.ndarray):
-        return len(chunk) / RATE_HZ
-    return chunk.seconds if isinstance(chunk, Frame) else 0.0
-
-
-def _length_s(chunks: list[Chunk]) -> float:
-    return sum(chunk.seconds if isinstance(chunk, Gap) else _data_s(chunk) for chunk in chunks)
+    return 0.0 if isinstance(chunk, Gap) else duration_s(chunk)
 
 
 def wait_for_data(driver: Driver) -> list[Chunk] | None:
@@ -53,7 +45,7 @@ def listen(driver: Driver, seconds: float) -> Capture:
     while length_s < seconds and time.monotonic() - started_s < 3 * seconds:
         new = driver.read()
         chunks += new
-        length_s += _length_s(new)
+        length_s += sum(map(duration_s, new))
     gained = (b - a for a, b in zip(before, dataclasses.astuple(driver.counters), strict=True))
     pace = length_s / (time.monotonic() - started_s)
     return Capture(chunks=chunks, pace=pace, counters=Counters(*gained), problem=driver.problem)
@@ -76,7 +68,7 @@ def check_link(capture: Capture) -> Iterator[Finding]:
     if capture.problem or not counters.frames:
         yield no_data(capture.problem)
         return
-    length_s = _length_s(capture.chunks)
+    length_s = sum(map(duration_s, capture.chunks))
     rate = f"{counters.frames / length_s * capture.pace:.1f} frames a second"
     if counters.samples and not any(isinstance(chunk, Frame) for chunk in capture.chunks):
         rate = f"{sum(map(_data_s, capture.chunks)) / length_s * capture.pace * RATE_HZ:,.0f} Hz"

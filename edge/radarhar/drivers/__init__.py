@@ -10,6 +10,7 @@ from radarhar.stream import Chunk
 
 # Each kind of radar, and the sensor (front end and model) that it needs.
 KINDS = {"sampler": "doppler", "kld7": "doppler", "soundcard": "doppler", "ti": "points"}
+RESTART_GAP_S = 0.4  # after a cut of unknown length: enough for the pipeline to start afresh
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import serial
 
-from radarhar.drivers import Counters
+from radarhar.drivers import RESTART_GAP_S, Counters
 from radarhar.drivers import kld7_protocol as wire
 from radarhar.drivers.serial_link import (
     POLL_S,
@@ -30,7 +30,6 @@ BAUD_CODE = 2
 SWITCH_S = 0.1  # after a change of baud rate; RFbeam's own example waits 75 ms
 REPLY_S = 1.0
 GOODBYE_S = 0.25  # at most baud rates no reply will come
-RESTART_GAP_S = 0.4  # the true length is unknown; this much is enough to start afresh
 CLIPPED_CODES = (0, 2**12 - 1, 2**16 - 1)  # the data sheet does not give the converter's width
 
 # A step of the dialogue. It yields whenever it has to wait, so `read` never blocks for long.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from radarhar.drivers import Counters
+from radarhar.drivers import RESTART_GAP_S, Counters
 from radarhar.drivers.sampler_protocol import (
     BAUD,
     PAIRS,
@@ -18,7 +18,6 @@ from radarhar.settings import RadarSettings
 from radarhar.stream import RATE_HZ, Chunk, Gap
 
 FRAME_S = PAIRS / RATE_HZ
-RESTART_GAP_S = 0.4  # the true length is unknown; this much is enough to start afresh
 _MIDDLE = (TOP_CODE + 1) // 2
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from radarhar.drivers import Counters, Driver
+from radarhar.drivers import RESTART_GAP_S, Counters, Driver
 from radarhar.drivers.serial_link import POLL_S, SerialDriver, Silence
 from radarhar.errors import RadarError
 from radarhar.frontend.rescale import Rescaler
@@ -22,7 +22,6 @@ LINE_RATE_HZ = 48_000
 LINE_BAUD = 2_000_000
 BUFFER_S = 1.0  # the card's own buffer rides out a busy moment
 RETRY_S = 2.0  # looking for cards takes a while
-RESTART_GAP_S = 0.4  # the true length is unknown; this much is enough to start afresh
 FULL_CODE = 2**15
 CLIPPED_CODE = 32_700  # a card's filters round off the very top
 

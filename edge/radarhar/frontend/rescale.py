@@ -71,7 +71,7 @@ class Rescaler:
     the clock fast or slow. The vocoder puts the clock right.
     """
 
-    _rest: Floats | None  # the first sample: the filters start from zero, so spare them a step
+    _rest: complex | None  # the first sample: the filters start from zero, so spare them a step
 
     def __init__(self, rate_hz: float, carrier_ghz: float) -> None:
         ratio = carrier_ghz / CARRIER_GHZ
@@ -82,14 +82,15 @@ class Rescaler:
         self._start()
 
     def process(self, samples: Floats) -> Ints:
-        iq = np.broadcast_to(samples, (len(samples), 2))
-        if self._rest is None and len(iq):
-            self._rest = iq[0].copy()
-        return self._convert(iq, last=False)
+        pairs = samples.repeat(2, axis=1) if samples.shape[1] == 1 else samples
+        signal = np.ascontiguousarray(pairs, np.float32).view(np.complex64)[:, 0]
+        if self._rest is None and len(signal):
+            self._rest = signal[0]
+        return self._convert(signal, last=False)
 
     def finish(self) -> Ints:
         """What the filters still hold. The next samples start a new stretch of signal."""
-        rest = self._convert(np.zeros((0, 2)), last=True)
+        rest = self._convert(np.zeros(0, np.complex64), last=True)
         self._start()
         return rest
 
@@ -98,20 +99,18 @@ class Rescaler:
         self._vocoder = None if self._ratio == 1 else _Vocoder(self._ratio)
         self._resampler = None
         if self._rate_hz != (rate_hz := RATE_HZ * self._ratio):
-            self._resampler = soxr.ResampleStream(self._rate_hz, rate_hz, 2, dtype="float64")
+            self._resampler = soxr.ResampleStream(self._rate_hz, rate_hz, 2, dtype="float32")
 
-    def _convert(self, samples: Floats, *, last: bool) -> Ints:
-        rest = 0 if self._rest is None else self._rest
-        iq: Floats = np.ascontiguousarray(samples - rest, np.float64)
+    def _convert(self, signal: Complexes, *, last: bool) -> Ints:
+        rest = (self._rest or 0) if self._resampler or self._vocoder else 0
+        signal = signal - rest
         if self._resampler:
-            iq = self._resampler.resample_chunk(iq, last=last)
-        if self._vocoder:
-            iq = as_pairs(self._vocoder.process(iq[:, 0] + 1j * iq[:, 1], last=last))
-        else:
-            iq += rest
-        return np.rint(iq * (FULL_SCALE * HEADROOM)).astype(np.int32)
+            pairs = self._resampler.resample_chunk(as_pairs(signal), last=last)
+            signal = pairs.view(np.complex64)[:, 0]
+        signal = self._vocoder.process(signal, last=last) if self._vocoder else signal + rest
+        return np.rint(as_pairs(signal) * (FULL_SCALE * HEADROOM)).astype(np.int32)
 
 
 def as_pairs(signal: Complexes) -> Floats:
-    """A complex signal as [samples, I/Q]."""
-    return np.stack([signal.real, signal.imag], axis=1)
+    """A complex signal as [samples, I/Q]. The two may share memory."""
+    return np.ascontiguousarray(signal).view(signal.real.dtype).reshape(-1, 2)

@@ -13,16 +13,11 @@ from typing import Literal
 import msgspec
 
 from radarhar.errors import RecordingError
+from radarhar.files import replace_file
 from radarhar.history.recent import Excerpt, View
 from radarhar.history.timeline import paint, within
 from radarhar.recordings.dataset import INDEX, Entry, Span, write_index
-from radarhar.recordings.writing import (
-    SUFFIXES,
-    check_disk,
-    open_writer,
-    replace_file,
-    saved_settings,
-)
+from radarhar.recordings.writing import SUFFIXES, check_disk, open_writer, saved_settings
 from radarhar.settings import RadarSettings
 from radarhar.stream import BIN_S
 

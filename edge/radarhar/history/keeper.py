@@ -11,12 +11,12 @@ from typing import Literal, TypeVar
 import msgspec
 
 from radarhar.errors import RadarharError, RecordingError
+from radarhar.files import replace_file
 from radarhar.history.clips import FALL, Clips
 from radarhar.history.erase import history_folder, remove_folder
 from radarhar.history.recent import Excerpt, Recent
 from radarhar.history.timeline import JOIN_S, Timeline, within
 from radarhar.recordings.dataset import Span
-from radarhar.recordings.writing import replace_file
 from radarhar.service.config import Config
 from radarhar.service.messages import EventType, Notice, State
 from radarhar.stream import BIN_S, BINS_PER_S

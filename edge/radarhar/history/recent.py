@@ -11,9 +11,19 @@ import numpy as np
 
 from radarhar.events import Bin, Event
 from radarhar.frontend.points.mounting import Room
-from radarhar.recordings.writing import duration_s
 from radarhar.settings import RadarSettings
-from radarhar.stream import BIN_S, BINS_PER_S, DOPPLER, RATE_HZ, Band, Chunk, Features, Frame, Gap
+from radarhar.stream import (
+    BIN_S,
+    BINS_PER_S,
+    DOPPLER,
+    RATE_HZ,
+    Band,
+    Chunk,
+    Features,
+    Frame,
+    Gap,
+    duration_s,
+)
 
 KEPT_S = 300
 MAX_RAW_BYTES = 8_000_000  # five minutes of I/Q; a busy point cloud gets less

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from radarhar.errors import ModelError
+from radarhar.files import replace_file
 
 FORMAT_VERSION = 1
 MAX_BYTES = 50_000_000
@@ -43,9 +44,7 @@ def write_model(path: Path, graph: bytes, info: ModelInfo) -> None:
     content = io.BytesIO(graph)
     with zipfile.ZipFile(content, "a") as archive:
         archive.writestr(zipfile.ZipInfo(_MEMBER), msgspec.json.encode(info), zipfile.ZIP_DEFLATED)
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(content.getvalue())
-    partial.replace(path)
+    replace_file(path, content.getvalue())
 
 
 def read_model(path: Path) -> tuple[bytes, ModelInfo]:

@@ -1,6 +1,5 @@
 """Dataset folders: `index.csv`, the recordings that it lists, and their label files."""
 
-import csv
 import dataclasses
 import itertools
 import math
@@ -10,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from radarhar.errors import RecordingError, SettingsError
-from radarhar.recordings.tables import Row, as_name, folded, read_rows
+from radarhar.recordings.tables import Row, as_name, folded, read_rows, write_rows
 from radarhar.settings import RadarSettings
 
 INDEX = "index.csv"
+_SPAN_COLUMNS = ("start_s", "end_s", "activity")
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -44,7 +44,7 @@ class Entry:
         if not self.labels_path.exists():
             return []
         spans = []
-        for row in read_rows(self.labels_path, ["start_s", "end_s", "activity"]):
+        for row in read_rows(self.labels_path, _SPAN_COLUMNS):
             span = Span(row.number("start_s"), row.number("end_s"), as_name(row.text("activity")))
             if not 0 <= span.start_s < span.end_s:
                 raise row.error("a span needs start_s of 0 or more, and end_s after it")
@@ -59,10 +59,8 @@ class Entry:
         return spans
 
     def write_spans(self, spans: Iterable[Span]) -> None:
-        with self.labels_path.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["start_s", "end_s", "activity"])
-            writer.writerows((f"{s.start_s:.2f}", f"{s.end_s:.2f}", s.activity) for s in spans)
+        rows = [(f"{span.start_s:.2f}", f"{span.end_s:.2f}", span.activity) for span in spans]
+        write_rows(self.labels_path, [_SPAN_COLUMNS, *rows])
 
 
 def read_index(folder: Path, defaults: RadarSettings | None = None) -> list[Entry]:
@@ -80,21 +78,29 @@ def read_index(folder: Path, defaults: RadarSettings | None = None) -> list[Entr
 
 
 def write_index(folder: Path, entries: Iterable[Entry]) -> None:
-    rows = [
-        {
-            "file": entry.path.relative_to(folder).as_posix(),
-            "subject": entry.subject,
-            "activity": entry.activity,
-            "simulated": entry.simulated,
-            "note": entry.note,
-            **{key: value for key, value in vars(entry.settings).items() if key in _COLUMNS},
-        }
-        for entry in entries
-    ]
-    with (folder / INDEX).open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+    _write_cells(folder, [_cells(folder, entry) for entry in entries])
+
+
+def add_to_index(folder: Path, entry: Entry) -> None:
+    """The rows that are there keep every cell, in columns of the user's own too."""
+    rows = read_rows(folder / INDEX, ["file"]) if (folder / INDEX).exists() else []
+    _write_cells(folder, [*(row.cells for row in rows), _cells(folder, entry)])
+
+
+def _cells(folder: Path, entry: Entry) -> dict[str, Any]:
+    return {
+        "file": entry.path.relative_to(folder).as_posix(),
+        "subject": entry.subject,
+        "activity": entry.activity,
+        "simulated": entry.simulated,
+        "note": entry.note,
+        **{key: getattr(entry.settings, key) for key in _COLUMNS},
+    }
+
+
+def _write_cells(folder: Path, rows: list[dict[str, Any]]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    write_rows(folder / INDEX, [columns, *([row.get(key) for key in columns] for row in rows)])
 
 
 def _yes_or_no(row: Row, column: str) -> bool:

@@ -31,13 +31,19 @@ def read_wav(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
                 raise RecordingError(
                     f"{path}: {sound.channels} channels. Expected I and Q, or one for a mono radar"
                 )
-            size = min(BLOCK_SAMPLES, BLOCK_S * sound.samplerate)
-            peak = _peak(path, sound.blocks(size, always_2d=True))
-            sound.seek(0)
-            blocks = (block / peak for block in sound.blocks(size, always_2d=True))
+            peak = _peak(path, _blocks(sound))
+            blocks = (block / np.float32(peak) for block in _blocks(sound))
             yield from _rescaled(path, blocks, sound.samplerate, settings)
     except soundfile.LibsndfileError as error:
         raise RecordingError(f"{path}: not a readable WAV file: {error.error_string}") from None
+
+
+def _blocks(sound: soundfile.SoundFile) -> Iterator[Floats]:
+    """At any scale. Sound cards write 16 bits, and much of them, so those are not converted."""
+    size = min(BLOCK_SAMPLES, BLOCK_S * sound.samplerate)
+    sound.seek(0)
+    while len(block := sound.read(size, "int16" if sound.subtype == "PCM_16" else "float32", True)):
+        yield block
 
 
 class _View(mmap.mmap):
@@ -131,12 +137,12 @@ def _cut_at_gaps(
 
 
 def _peak(path: Path, blocks: Iterable[Floats]) -> float:
-    peaks = [np.abs(block).max() for block in blocks if len(block)]
+    peaks = [(float(block.max()), -float(block.min())) for block in blocks if len(block)]
     if not peaks:
         raise RecordingError(f"{path}: the recording holds no samples")
     if not np.isfinite(peaks).all():
         raise RecordingError(f"{path}: some samples are not finite numbers")
-    return float(max(peaks)) or 1.0
+    return float(np.max(peaks)) or 1.0
 
 
 def _rescaled(

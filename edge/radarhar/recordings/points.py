@@ -9,18 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from radarhar.errors import RecordingError
+from radarhar.recordings.iq import MAX_GAP_S, SIMULATED
 from radarhar.recordings.tables import read_numbers
 from radarhar.settings import RadarSettings
-from radarhar.stream import POINT_COLUMNS, Chunk, Floats, Frame, Gap, Y
+from radarhar.stream import POINT_COLUMNS, Chunk, Floats, Frame, Gap, Y, duration_s
 
 REQUIRED = ("time_s", "y_m")
 USUAL_FRAME_S = 0.1
 SLOWEST_FRAME_S = 1.05  # a longer step is always lost data
 LOST_FRAMES = 2.5  # and so is a step this many times the usual one
-MAX_GAP_S = 24 * 3600
 MAX_FRAME_POINTS = 100_000
 MAX_MEDIAN_M = 30  # no room is this long, so the unit is wrong
-SIMULATED = "simulated by radarhar"
 
 
 def read_points_csv(path: Path, settings: RadarSettings) -> Iterator[Chunk]:
@@ -74,19 +73,29 @@ def timed(path: Path, frames: Iterable[tuple[float, Floats]]) -> Iterator[Chunk]
     yield Frame(last[1], usual_s)
 
 
+def csv_header(*, simulated: bool) -> str:
+    return f"# {SIMULATED}\n" * simulated + ",".join(("time_s", *POINT_COLUMNS)) + "\n"
+
+
+def csv_rows(time_s: float, points: Floats) -> str:
+    """One frame. What was not measured is blank."""
+    finite = np.where(np.isinf(points), np.nan, points).tolist() or [[np.nan] * len(POINT_COLUMNS)]
+    return "".join(
+        f"{time_s:.4f},{x:.3f},{y:.3f},{z:.3f},{speed:.3f},{snr:.1f}\n"
+        for x, y, z, speed, snr in finite
+    ).replace("nan", "")
+
+
 def write_points_csv(path: Path, chunks: Iterable[Chunk], *, simulated: bool = False) -> None:
     """Gzipped if the name ends in `.gz`."""
     time_s = 0.0
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "wt", encoding="utf-8") as file:
-        file.write(f"# {SIMULATED}\n" * simulated + ",".join(("time_s", *POINT_COLUMNS)) + "\n")
+        file.write(csv_header(simulated=simulated))
         for chunk in chunks:
             if isinstance(chunk, Frame):
-                for x, y, z, speed, snr in chunk.points.tolist() or [[np.nan] * len(POINT_COLUMNS)]:
-                    row = f"{time_s:.4f},{x:.3f},{y:.3f},{z:.3f},{speed:.3f},{snr:.1f}\n"
-                    file.write(row.replace("nan", ""))
-            if isinstance(chunk, Frame | Gap):
-                time_s += chunk.seconds
+                file.write(csv_rows(time_s, chunk.points))
+            time_s += duration_s(chunk)
 
 
 def is_simulated_csv(path: Path) -> bool:

@@ -8,7 +8,7 @@ import math
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +16,13 @@ from pathlib import Path
 import numpy as np
 
 from radarhar.errors import RecordingError
+from radarhar.files import replace_file
 from radarhar.stream import Floats
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 50
 MAX_LINE_CHARS = 10_000
-BLOCK_LINES = 20_000
+BLOCK_CHARS = 400_000
 MAX_NUMBER = 1e15  # beyond any clock or converter, and far from overflow
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 
@@ -75,7 +76,8 @@ class _Table:
     def __init__(self, path: Path, text: io.TextIOBase, required: Sequence[str]) -> None:
         self.path = path
         self.line = 0
-        self.lines = self._bounded(text)
+        self._text = text
+        self.lines = self._bounded()
         for line in itertools.islice(self.lines, MAX_TITLE_LINES):
             for self.separator in SEPARATORS:
                 cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
@@ -88,14 +90,24 @@ class _Table:
         cause = "it has no header with the columns " + ", ".join(required)
         raise RecordingError(f"{path}: {cause if self.line else 'the file is empty'}")
 
-    def _bounded(self, text: io.TextIOBase) -> Iterator[str]:
-        while line := text.readline(MAX_LINE_CHARS):
-            self.line += 1
-            if len(line) == MAX_LINE_CHARS:
-                raise RecordingError(
-                    f"{self.path}, line {self.line}: longer than {MAX_LINE_CHARS} characters"
-                )
+    def _bounded(self) -> Iterator[str]:
+        while line := self._text.readline(MAX_LINE_CHARS):
+            self._count([line])
             yield line
+
+    def block(self) -> str:
+        """The next whole lines."""
+        text = self._text.read(BLOCK_CHARS) + self._text.readline(MAX_LINE_CHARS)
+        self._count(text.splitlines())
+        return text
+
+    def _count(self, lines: list[str]) -> None:
+        if max(map(len, lines), default=0) >= MAX_LINE_CHARS:
+            line = self.line + 1 + lines.index(max(lines, key=len))
+            raise RecordingError(
+                f"{self.path}, line {line}: longer than {MAX_LINE_CHARS} characters"
+            )
+        self.line += len(lines)
 
     def _is_header(self, cells: list[str]) -> bool:
         return len(cells) == len(self.columns) and all(
@@ -140,14 +152,20 @@ def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
         yield from table.rows(table.lines, table.line)
 
 
+def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    replace_file(path, text.getvalue().encode())
+
+
 def read_numbers(path: Path, columns: Sequence[str], required: Sequence[str]) -> Iterator[Floats]:
     """Blocks of [rows, columns]. Blank cells and absent columns are NaN, but never the first."""
     with _open(path, required) as table:
         present = [column in table.columns for column in columns]
         places = [table.columns.index(column) for column in itertools.compress(columns, present)]
-        while lines := list(itertools.islice(table.lines, BLOCK_LINES)):
-            plain = _plain_numbers(lines, table)
+        while text := table.block():
+            plain = _plain_numbers(text, table)
             if plain is None or np.isnan(plain[:, places[0]]).any():
+                lines = text.splitlines()
                 rows = table.rows(iter(lines), table.line - len(lines))
                 block = np.array([_numbers(row, columns) for row in rows])
             else:
@@ -164,11 +182,11 @@ def _numbers(row: Row, columns: Sequence[str]) -> list[float]:
     return values
 
 
-def _plain_numbers(lines: list[str], table: _Table) -> Floats | None:
+def _plain_numbers(text: str, table: _Table) -> Floats | None:
     """NumPy's parser, ten times as fast, for a block of nothing but finite numbers and blanks."""
-    if not lines[0].strip():
+    if text.isspace():
         return None
-    text, mark = "".join(lines), table.separator
+    mark = table.separator
     if mark != "," and "." not in text:
         text = text.replace(",", ".")
     for after in (mark, mark, "\n"):  # twice, as blanks side by side share their separators

@@ -1,13 +1,9 @@
 """Saves a live stream into a dataset folder, so that whenever it is cut off, it can be read."""
 
-import csv
-import dataclasses
 import io
-import math
 import os
 import shutil
-import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -18,22 +14,23 @@ from radarhar.errors import RecordingError
 from radarhar.frontend.doppler import SPEEDS_MPS
 from radarhar.frontend.points.mounting import Room
 from radarhar.frontend.rescale import PASSBAND
-from radarhar.recordings.dataset import INDEX, Entry, write_index
 from radarhar.recordings.iq import SIMULATED
-from radarhar.recordings.tables import read_rows
+from radarhar.recordings.points import csv_header, csv_rows
 from radarhar.settings import RadarSettings
-from radarhar.stream import FULL_SCALE, HZ_PER_MPS, POINT_COLUMNS, RATE_HZ, Band, Chunk, Frame, Gap
+from radarhar.stream import (
+    FULL_SCALE,
+    HZ_PER_MPS,
+    RATE_HZ,
+    Band,
+    Chunk,
+    Frame,
+    duration_s,
+)
 from radarhar.ti_config import with_mounting
 
 SUFFIXES = {"doppler": ".wav", "points": ".csv"}
 MAX_WAV_BYTES = 2**32
 FREE_BYTES = 50_000_000  # of the disk are left for the system
-
-
-def duration_s(chunk: Chunk) -> float:
-    if isinstance(chunk, Frame | Gap):
-        return chunk.seconds
-    return 0.0 if isinstance(chunk, Band) else len(chunk) / RATE_HZ
 
 
 def saved_settings(sensor: str, radar: RadarSettings) -> RadarSettings:
@@ -47,33 +44,6 @@ def saved_settings(sensor: str, radar: RadarSettings) -> RadarSettings:
 def check_disk(folder: Path) -> None:
     if shutil.disk_usage(folder).free < FREE_BYTES:
         raise RecordingError(f"the disk of {folder} is nearly full")
-
-
-def sync(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """A power cut leaves the old file or the new one."""
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(content)
-    sync(draft)
-    draft.replace(path)
-
-
-def add_to_index(folder: Path, entry: Entry) -> None:
-    """The rows that are there keep every cell, in columns of the user's own too."""
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        write_index(scratch, [dataclasses.replace(entry, path=scratch / entry.path.name)])
-        indexes = [path for path in (folder / INDEX, scratch / INDEX) if path.exists()]
-        rows = [row.cells for path in indexes for row in read_rows(path, ["file"])]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(column for row in rows for column in row)))
-    writer.writeheader()
-    writer.writerows(rows)
-    replace_file(folder / INDEX, text.getvalue().encode())
 
 
 def _append(path: Path, content: bytes) -> int:
@@ -116,7 +86,8 @@ class IqWriter:
             for at in (4, self._header_bytes - 4):  # the lengths of the file, and of its data
                 file.seek(at)
                 file.write((size - at - 4).to_bytes(4, "little"))
-        sync(self._path)
+            file.flush()
+            os.fsync(file.fileno())
 
     def _encoded(self, chunk: Chunk) -> bytes:
         self._time_s += duration_s(chunk)
@@ -138,23 +109,18 @@ class PointWriter:
     def __init__(self, path: Path, radar: RadarSettings, *, simulated: bool) -> None:
         self._path, self._time_s = path, 0.0
         self._room = Room(radar) if radar.ignore else None
-        header = ",".join(("time_s", *POINT_COLUMNS))
-        path.write_text(f"# {SIMULATED}\n" * simulated + f"{header}\n", encoding="utf-8")
+        path.write_text(csv_header(simulated=simulated), encoding="utf-8")
 
     def append(self, chunks: Iterable[Chunk]) -> None:
         rows = []
         for chunk in chunks:
             if isinstance(chunk, Frame):
                 points = self._room.place(chunk.points)[0] if self._room else chunk.points
-                rows += [self._row(point) for point in points.tolist() or [[]]]
+                rows.append(csv_rows(self._time_s, points))
             elif not self._time_s:  # a file's clock starts at its first row
-                rows.append(self._row([]))
+                rows.append(csv_rows(self._time_s, np.zeros(0)))
             self._time_s += duration_s(chunk)
         _append(self._path, "".join(rows).encode())
-
-    def _row(self, point: Sequence[float]) -> str:
-        cells = [f"{value:.3f}" if math.isfinite(value) else "" for value in point]
-        return ",".join([f"{self._time_s:.4f}", *(cells or [""] * len(POINT_COLUMNS))]) + "\n"
 
 
 def open_writer(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radarhar.drivers import Counters
+from radarhar.frontend.doppler import FLAT_RANGE
 from radarhar.stream import RATE_HZ, Chunk, Frame, Gap, Ints
 
 CHECK_S = 0.25
@@ -21,7 +22,6 @@ SLOW_PACE = 0.75  # seconds of signal a second; a board's clock is within a few 
 SLOW_S = 1.5  # a shorter stall is made up from the port's buffer
 # A live converter has noise, so a whole second of it never equals an earlier second.
 REPEAT_SAMPLES, KEPT_SAMPLES = RATE_HZ, 3 * RATE_HZ // 2
-FLAT_COUNTS = 4  # of 2**23: what a resampler's rounding makes of a constant
 FROZEN_POINTS, FROZEN_POINTS_S = 3, 2.0  # one or two coarse points may well repeat; more do not
 
 
@@ -109,4 +109,4 @@ class Blindness:
         if len(iq) < KEPT_SAMPLES:
             return False
         repeats = iq[-REPEAT_SAMPLES:].tobytes() in iq[:-1].tobytes()
-        return repeats or all(np.ptp(channel) <= FLAT_COUNTS for channel in iq.T)
+        return repeats or all(np.ptp(channel) <= FLAT_RANGE for channel in iq.T)

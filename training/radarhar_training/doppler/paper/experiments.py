@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from radarhar.files import replacing
 from radarhar.stream import Ints
 from radarhar_training.corpus import fingerprint
 from radarhar_training.doppler.paper.groups import UNLABELLED, Group, Study
@@ -59,9 +60,9 @@ def run_study(study: Study, effort: Effort, work: Path) -> Results:
         known, unknown = study.split(fold)
         path = work / f"run-{fingerprint(key, design, study.folds[fold], effort.steps)}.npz"
         if not path.exists():
-            partial = path.with_suffix(".partial.npz")
-            np.savez(partial, *predict(design, study.labels, known, unknown, effort.steps))
-            partial.replace(path)
+            predictions = predict(design, study.labels, known, unknown, effort.steps)
+            with replacing(path) as file:
+                np.savez(file, *predictions)
         with np.load(path) as saved:
             pairs = zip(unknown, saved.values(), strict=True)
             results.setdefault(design, []).extend(Outcome(fold, *pair) for pair in pairs)

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from matplotlib.figure import Figure
 
+from radarhar.files import replace_file
 from radarhar_training.corpus import fingerprint
 from radarhar_training.points.paper.clips import Split
 from radarhar_training.points.paper.network import Design, Result, run
@@ -39,9 +40,7 @@ class Lab:
         clips = [(c.activity, float(np.nansum(c.slices))) for c in (*split.train, *split.test)]
         path = self.work / f"points-{fingerprint(clips, design, test)}.json"
         if not path.exists():
-            partial = path.with_suffix(".partial")
-            partial.write_bytes(msgspec.json.encode(run(split, design, test=test)))
-            partial.replace(path)
+            replace_file(path, msgspec.json.encode(run(split, design, test=test)))
         return msgspec.json.decode(path.read_bytes(), type=Result)
 
     def headline(self, split: Split, epochs: int) -> float:
