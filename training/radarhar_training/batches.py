@@ -1,5 +1,7 @@
 """Cuts and joins examples into batches of equal windows. A batch depends only on its seed."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,14 @@ class Batches:
         window = recipe.schedule.window_bins
         self._only_clips = [max(map(len, source.examples)) <= window for source in corpus.sources]
         self._rarity = [_rarity(source) for source in corpus.sources]
+
+    def ahead(self, steps: range) -> Iterator[tuple[NDArray[Any], Flags]]:
+        """Each step's batch, drawn on a thread while the one before it is learned."""
+        with ThreadPoolExecutor(1) as thread:
+            coming = thread.submit(self.draw, steps.start)
+            for step in steps:
+                batch, coming = coming.result(), thread.submit(self.draw, step + 1)
+                yield batch
 
     def draw(self, step: int) -> tuple[NDArray[Any], Flags]:
         """Features [batch, bins, ...], and the labels allowed for each output of the network."""

@@ -7,6 +7,7 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
 from numpy.typing import NDArray
 
+from radarhar.model.litert import silenced
 from radarhar_training.recurrent import StreamingNetwork, Tensor
 
 
@@ -29,9 +30,9 @@ def to_tflite(network: StreamingNetwork, one_bin: NDArray[Any], *, quantize: boo
     )
     converter = tf.lite.TFLiteConverter.from_concrete_functions([function], holder)
     converter.optimizations = [tf.lite.Optimize.DEFAULT] if quantize else []
-    graph: schema.ModelT = flatbuffer_utils.read_model_from_bytearray(
-        bytearray(converter.convert())
-    )
+    with silenced():
+        converted = bytearray(converter.convert())
+    graph: schema.ModelT = flatbuffer_utils.read_model_from_bytearray(converted)
     for number, tensor in enumerate(graph.subgraphs[0].tensors):
         tensor.name = str(number)  # the converter's names are a quarter of the file
     return bytes(flatbuffer_utils.convert_object_to_bytearray(graph))

@@ -12,6 +12,7 @@ import tensorflow as tf
 from keras import ops
 from tqdm import tqdm
 
+from radarhar.files import replacing
 from radarhar_training.batches import Batches
 from radarhar_training.corpus import Corpus, fingerprint
 from radarhar_training.examples import teaching_for
@@ -114,19 +115,17 @@ def fit(
                 variable.assign(values)
     compiled, done = tf.function(learn, autograph=False), int(optimizer.iterations.numpy())
     saved_at, mean_loss = time.monotonic(), None
-    progress = tqdm(
-        range(done, schedule.steps), "Training", schedule.steps, initial=done, mininterval=1
-    )
-    for step in progress:
+    coming = batches.ahead(range(done, schedule.steps))
+    progress = tqdm(coming, "Training", schedule.steps, initial=done, mininterval=1)
+    for step, batch in enumerate(progress, done):
         carried = (
             np.random.default_rng([recipe.seed, 3, step]).random((schedule.batch, 1)) < CARRY_CHANCE
         )
-        loss = float(compiled(*batches.draw(step), carried.astype(np.float32)))
+        loss = float(compiled(*batch, carried.astype(np.float32)))
         mean_loss = loss if mean_loss is None else 0.98 * mean_loss + 0.02 * loss
         progress.set_postfix(loss=f"{mean_loss:.3f}", refresh=False)
         if time.monotonic() - saved_at > CHECKPOINT_EVERY_S or step == schedule.steps - 1:
-            partial = checkpoint.with_suffix(".partial.npz")
-            np.savez(partial, *(variable.numpy() for variable in variables))
-            partial.replace(checkpoint)
+            with replacing(checkpoint) as file:
+                np.savez(file, *(variable.numpy() for variable in variables))
             saved_at = time.monotonic()
     return network

@@ -1,7 +1,9 @@
 """The one place that touches the TFLite runtime."""
 
+import contextlib
 import importlib
 import os
+from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import Any
 
@@ -16,15 +18,20 @@ def interpreter_for(graph: bytes) -> Any:
         from radarhar.model.old_runtime import with_float_dense_layers
 
         graph = with_float_dense_layers(graph)
+    with silenced():
+        interpreter = runtime.Interpreter(model_content=graph, num_threads=1)
+        interpreter.allocate_tensors()
+    return interpreter
 
-    # LiteRT announces its CPU delegate on standard error, from C++, and has no switch for that.
+
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """LiteRT and its converter chatter on standard error, from C++, and have no switch for it."""
     stderr, silence = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 2)
     try:
-        interpreter = runtime.Interpreter(model_content=graph, num_threads=1)
-        interpreter.allocate_tensors()
+        yield
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
         os.close(silence)
-    return interpreter
