@@ -1,4 +1,4 @@
-"""The CW path on simulated signal: each stage, the whole, and `classify` on files."""
+"""The CW path on simulated signal: each stage, and the whole."""
 
 import functools
 import tempfile
@@ -6,21 +6,20 @@ from pathlib import Path
 
 import click
 import numpy as np
-import soundfile
 
 from radarhar.drivers.sampler import SamplerDecoder
 from radarhar.emulator.sampler import packets
 from radarhar.frontend.doppler import BIN_SAMPLES, DopplerFrontEnd
 from radarhar.model import Model
-from radarhar.pipeline import Pipeline, classify
+from radarhar.pipeline import Pipeline
 from radarhar.recordings import open_recording
 from radarhar.recordings.iq import write_wav
 from radarhar.settings import RadarSettings
 from radarhar.simulator import scenes
 from radarhar.simulator.doppler import Site
-from radarhar.stream import BINS_PER_S, FULL_SCALE, RATE_HZ, Floats, Ints
+from radarhar.stream import FULL_SCALE, Floats, Ints
 from radarhar.tracker import Tracker, TrackerSettings
-from tools.benchmark.measure import RADARHAR, cpu_s, replay, row, usage, use_one_core
+from tools.benchmark.measure import replay, time_stages, use_one_core
 
 SECONDS = 120
 
@@ -52,42 +51,12 @@ def _stages(folder: Path) -> None:
         "Whole, serial bytes to events": lambda: replay(
             SamplerDecoder(RadarSettings()), reads, pipeline
         ),
-        "The Python API on a file": lambda: list(classify(folder / "live.wav", model=model)),
     }
-    row("In the live service's pieces", "CPU a decision", "times real time")
-    for name, work in stages.items():
-        used_s = cpu_s(work)
-        row(name, f"{used_s / SECONDS / BINS_PER_S * 1e6:.0f} µs", f"{SECONDS / used_s:,.0f}")
-
-
-def _files(folder: Path, hours: float) -> None:
-    row("radarhar classify, start-up included", "CPU", "times real time", "peak memory")
-    for seconds, rate_hz in (
-        (10, RATE_HZ),
-        (3600, RATE_HZ),
-        (round(hours * 3600), RATE_HZ),
-        (600, 44_100),
-    ):
-        piece = signal()[np.arange(SECONDS * rate_hz) * RATE_HZ // rate_hz]
-        with soundfile.SoundFile(folder / "long.wav", "w", rate_hz, 2) as sound:
-            for start in range(0, seconds, SECONDS):
-                sound.write(piece[: (seconds - start) * rate_hz])
-        used = usage(RADARHAR, "classify", folder / "long.wav", "--format", "jsonl")
-        cells = f"{used.cpu_s:.2f} s", f"{seconds / used.cpu_s:,.0f}", f"{used.peak_mb:.0f} MB"
-        row(f"{seconds:,} s of WAV at {rate_hz:,} Hz", *cells)
-    row("radarhar --help", f"{min(usage(RADARHAR, '--help').cpu_s for _ in range(3)):.2f} s")
+    time_stages(stages, SECONDS)
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--hours",
-    type=click.FloatRange(0.01),
-    default=10.0,
-    show_default=True,
-    help="The longest file.",
-)
-def command(hours: float) -> None:
+def command() -> None:
     use_one_core()
     with tempfile.TemporaryDirectory() as folder:
         _stages(Path(folder))
-        _files(Path(folder), hours)

@@ -6,11 +6,7 @@ own, and Mosquitto. It also gives that process's start-up time, memory and CPU l
 
 import bisect
 import contextlib
-import shutil
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -26,13 +22,14 @@ from radarhar.drivers.sampler import SamplerDecoder
 from radarhar.emulator import Playback
 from radarhar.emulator.sampler import packets
 from radarhar.emulator.terminal import Terminal
-from radarhar.outputs.mqtt_link import BrokerError, Link
+from radarhar.outputs.mqtt_link import Link
 from radarhar.recordings import open_recording
 from radarhar.recordings.iq import write_wav
 from radarhar.service.config import Config
 from radarhar.simulator.doppler import Site
 from radarhar.simulator.motion import FRAME_HZ
 from radarhar.simulator.scenes import visit
+from tools.benchmark.measure import memory_mb, process_cpu_s, support
 
 FALLS = ("trip", "topple", "slip", "collapse")
 SETTLE_S, CALM_S = 2.0, 10.0  # CPU load is measured after the start and before the fall
@@ -71,30 +68,6 @@ def deciding_packet(played: Packets) -> int | None:
     return None
 
 
-@contextlib.contextmanager
-def process(*command: object) -> Iterator[Path]:
-    """Its folder under /proc."""
-    with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL) as child:
-        try:
-            yield Path(f"/proc/{child.pid}")
-        finally:
-            child.terminate()
-
-
-def cpu_time_s(process: Path) -> float:
-    return sum(int(t.read_text().split()[0]) for t in process.glob("task/*/schedstat")) / 1e9
-
-
-def subscribe(url: str) -> Link:
-    for _ in range(100):
-        with contextlib.suppress(BrokerError):
-            link = Link(Config(name="latency", broker=url))
-            link.connect().subscribe("radarhar/latency/fall", qos=1)
-            return link
-        time.sleep(0.1)
-    raise click.ClickException("Mosquitto did not start")
-
-
 def hear(link: Link, payload: bytes) -> float:
     deadline_s = time.monotonic() + 60
     while not any(message.payload == payload for message in link.poll(1.0)):
@@ -104,13 +77,7 @@ def hear(link: Link, payload: bytes) -> float:
 
 
 def measure(folder: Path, played: Packets, deciding: int) -> Timing:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    url, playback = f"mqtt://127.0.0.1:{port}", Playback(link=folder / "radar")
-    (folder / "broker.conf").write_text(
-        f"listener {port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n"
-    )
-    mosquitto = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
+    playback = Playback(link=folder / "radar")
     sent_s: list[float] = []
 
     def stamped() -> Iterator[tuple[float, bytes]]:
@@ -119,27 +86,27 @@ def measure(folder: Path, played: Packets, deciding: int) -> Timing:
             sent_s.append(time.monotonic())
 
     with contextlib.ExitStack() as parts:
-        parts.enter_context(process(mosquitto, "-c", folder / "broker.conf"))
-        link = parts.enter_context(contextlib.closing(subscribe(url)))
+        url = parts.enter_context(support("mosquitto").Mosquitto(folder)).url
+        link = parts.enter_context(contextlib.closing(Link(Config(name="latency", broker=url))))
+        link.connect().subscribe("radarhar/latency/fall", qos=1)
         terminal = parts.enter_context(Terminal(playback.link, playback.stop))
         parts.enter_context(ThreadPoolExecutor()).submit(terminal.stream, stamped(), playback)
         parts.callback(playback.stop.set)
         started_s = time.monotonic()
         flags = ["--name", "latency", "--port", playback.link, "--broker", url, "--simulated"]
-        program = Path(sys.executable).with_name("radarhar")
-        service = parts.enter_context(process(program, "run", *flags, "--state-dir", folder))
+        service = support("processes").Process("run", *flags, "--state-dir", folder)
+        pid = parts.enter_context(service).popen.pid
         first_s = hear(link, b"OFF")
         time.sleep(SETTLE_S)
-        cpu_s = cpu_time_s(service)
+        cpu_s = process_cpu_s(pid)
         time.sleep(CALM_S)
-        cpu_s = cpu_time_s(service) - cpu_s
+        cpu_s = process_cpu_s(pid) - cpu_s
         alarm_s = hear(link, b"ON")
-        status = (service / "status").read_text()
         return Timing(
             impact_to_alarm_s=alarm_s - sent_s[bisect.bisect(played, (LEAD_S, b""))],
             our_share_ms=1000 * (alarm_s - sent_s[deciding]),
             first_state_s=first_s - started_s,
-            peak_memory_mb=int(status.partition("VmHWM:")[2].split()[0]) / 1024,
+            peak_memory_mb=memory_mb(pid),
             cpu_percent=100 * cpu_s / CALM_S,
         )
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import click
 
 from radarhar.drivers.serial_link import Decoder
 from radarhar.pipeline import Pipeline
+from radarhar.stream import BINS_PER_S
 
 RADARHAR = Path(sys.executable).parent / "radarhar"
 
@@ -40,6 +41,13 @@ def replay(decoder: Decoder, reads: Iterable[bytes], pipeline: Pipeline) -> None
     for data in reads:
         for chunk in decoder.feed(data):
             pipeline.feed(chunk)
+
+
+def time_stages(stages: Mapping[str, Callable[[], object]], seconds: float) -> None:
+    row("In the live service's pieces", "CPU a decision", "times real time")
+    for name, work in stages.items():
+        used_s = cpu_s(work)
+        row(name, f"{used_s / seconds / BINS_PER_S * 1e6:.0f} µs", f"{seconds / used_s:,.0f}")
 
 
 def usage(*command: object) -> Usage:

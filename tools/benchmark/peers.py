@@ -17,7 +17,6 @@ from scipy.signal import spectrogram
 from radarhar.frontend.doppler import BIN_SAMPLES
 from radarhar.model.litert import interpreter_for
 from radarhar.pipeline import Pipeline
-from radarhar.simulator import scenes
 from radarhar.stream import BINS_PER_S, RATE_HZ
 from tools.benchmark import doppler, points
 from tools.benchmark.measure import cpu_s, row, use_one_core
@@ -91,6 +90,4 @@ def command() -> None:
     cw_peers = {f"SciPy and a stock Bi-GRU, {s} s window": stock_bi_gru(s) for s in (40, 4)}
     point_peers = {"RadHAR's voxel CNN and Bi-LSTM": radhar()}
     compare(Pipeline(), doppler.live_bins(), cw_peers)
-    rng, site = np.random.default_rng(11), points.SITE
-    frames = site.render([scenes.life(rng, 60, site.floor)], rng)
-    compare(Pipeline("points", radar=site.settings), frames, point_peers)
+    compare(Pipeline("points", radar=points.SITE.settings), points.frames(), point_peers)

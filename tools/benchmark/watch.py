@@ -15,8 +15,7 @@ from pathlib import Path
 import click
 from paho.mqtt.client import Client
 
-from tools.benchmark.measure import row
-from tools.benchmark.page import peak_mb, support
+from tools.benchmark.measure import memory_mb, row, support
 
 WELL = {"alarm": "{}", "fall": "OFF", "problem": "OFF", "pause": "OFF", "availability": "online"}
 
@@ -69,4 +68,4 @@ def command(sensors: int) -> None:
             follow()
         row(f"{sensors:,} simulated sensors, 20 alarms", "median", "worst", "peak memory")
         cells = f"{statistics.median(delays_s):.2f} s", f"{max(delays_s):.2f} s"
-        row("Publish to a viewer of the page", *cells, f"{peak_mb(watch.popen.pid):.0f} MB")
+        row("Publish to a viewer of the page", *cells, f"{memory_mb(watch.popen.pid):.0f} MB")
