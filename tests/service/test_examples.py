@@ -1,4 +1,4 @@
-"""The subscribers in examples/."""
+"""The programs in examples/."""
 
 import os
 import signal
@@ -27,3 +27,10 @@ def test_it_tells_of_a_fall_and_of_a_blind_or_dead_sensor(room, broker, radarhar
         example.says("test: offline")
     finally:
         os.killpg(example.popen.pid, signal.SIGKILL)  # the script has children
+
+
+def test_an_own_output_hears_the_service(room, broker, radarhar, tmp_path):
+    config = tmp_path / "radarhar.toml"
+    config.write_text(f'port = "{room.board.link}"\nbroker = "{broker.url}"\nsimulated = true')
+    example = radarhar(config, program=[sys.executable, EXAMPLES / "own_output.py"])
+    example.says("activity (simulated) empty")

@@ -4,12 +4,16 @@ import itertools
 import json
 import socket
 from pathlib import Path
+from unittest import mock
 
 import jsonschema
 import numpy as np
 import pytest
 
+from radarhar.service.config import load
+from radarhar.service.loop import Service
 from support import wait_for
+from support.scripted import ScriptedModel
 
 SCHEMA = Path(__file__).parents[2] / "docs/event.schema.json"
 QUICK = ("--confirm-delay-s", 1)
@@ -195,3 +199,19 @@ def test_a_second_sensor_of_the_same_name_is_refused(room, broker):
     assert (
         second.output == "Error: a sensor named test is running already. Give each its own name\n"
     )
+
+
+def test_a_refused_start_leaves_nothing_on_the_broker(room, broker):
+    assert room.start(broker.url, "--http", "0.0.0.0:0").wait() == 1
+    assert broker.retained() == {}
+
+
+def test_an_output_that_fails_loses_no_alarm(room, broker, tmp_path, caplog):
+    heard, broken = broker.subscribe(), mock.Mock(**{"update.side_effect": OSError})
+    flags = {"name": "test", "port": str(room.board.link), "broker": broker.url}
+    config = load(None, flags | {"state_dir": tmp_path / "state", "confirm_delay_s": 0})
+    room.show("fall")
+    with Service(config, model=ScriptedModel(tmp_path / "scene")) as service:
+        service.attach(broken)
+        wait_for(lambda: service.turn() or heard.last("fall") == "ON")
+    assert caplog.text.count("Mock failed") == 1

@@ -14,6 +14,7 @@ from radarhar.drivers import KINDS, open_driver
 from radarhar.errors import SettingsError
 from radarhar.history.erase import request_file
 from radarhar.model import Model
+from radarhar.outputs.guarded import Guarded
 from radarhar.outputs.journal import Journal
 from radarhar.outputs.mqtt import MqttOutput
 from radarhar.service.areas import Areas
@@ -84,6 +85,11 @@ class Service:
             from radarhar.outputs.gpio import GpioOutput
 
             self.attach(GpioOutput(config, self.commands.put))
+        self.attach(Journal())
+        if config.http is not None:
+            self._open_page(config, activities, health)
+        # Last, so that a refused start leaves nothing on the broker. It has no guard: if it breaks,
+        # the service must end, so that the broker says `offline` and systemd starts it again.
         self._mqtt = MqttOutput(
             config,
             activities=activities,
@@ -92,10 +98,8 @@ class Service:
             obey=self.commands.put,
             restore=self._sensor.alarms.restore if self._store.unreadable else None,
         )
-        self.attach(self._mqtt)
-        self.attach(Journal())
-        if config.http is not None:
-            self._open_page(config, activities, health)
+        self._outputs.insert(0, self._mqtt)
+        self._resources.callback(self._mqtt.close)
         simulated = " (simulated)" if config.simulated else ""
         log.info("Sensor %s: %s radar on %s%s", config.name, config.radar, port, simulated)
 
@@ -130,7 +134,7 @@ class Service:
         self._resources.close()
 
     def attach(self, output: Output) -> None:
-        self._outputs.append(output)
+        self._outputs.append(Guarded(output))
         self._resources.callback(output.close)
 
     def run(self, stop: threading.Event) -> None:
