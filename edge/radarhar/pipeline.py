@@ -134,8 +134,8 @@ def classify(
         pipeline = Pipeline(
             recording.sensor, model=model, radar=recording.settings, tracker=tracker
         )
-    except SettingsError as error:
-        raise SettingsError(f"{path}: {error}") from None
+    except (SettingsError, ModelError) as error:
+        raise type(error)(f"{path}: {error}") from None
     yield from pipeline.run(recording.chunks())
     if pipeline.problem:
         warn(f"{path}: {pipeline.problem}")

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from radarhar.drivers import KINDS, Driver
 from radarhar.errors import RadarError, RecordingError
-from radarhar.recordings import writing
+from radarhar.recordings import open_recording, writing
 from radarhar.recordings.dataset import INDEX, Entry, Span, add_to_index
-from radarhar.recordings.tables import read_header
+from radarhar.recordings.tables import read_rows
 from radarhar.service.config import Config
 from radarhar.stream import Band, Chunk, Gap, duration_s
 
@@ -55,6 +55,15 @@ def prompt(activity: str) -> tuple[str, float]:
     return PROMPTS.get(activity, (f"Do this: {activity}", OWN_S))
 
 
+def _check_sensor(folder: Path, sensor: str) -> None:
+    paths = (folder / row.text("file") for row in read_rows(folder / INDEX, ["file"]))
+    first = next((path for path in paths if path.is_file()), None)
+    if first and (other := open_recording(first).sensor) != sensor:
+        raise RecordingError(
+            f"{folder} holds {other} recordings, and no model reads both. Choose another folder"
+        )
+
+
 class Recorder:
     def __init__(
         self, driver: Driver, config: Config, folder: Path, *, subject: str, cap_mb: float
@@ -67,7 +76,7 @@ class Recorder:
         if KINDS[config.radar] == "points" and self._settings.height_m is None:
             raise RecordingError("the radar's height above the floor is not known: give --height-m")
         if (folder / INDEX).exists():
-            read_header(folder / INDEX, ["file"])
+            _check_sensor(folder, KINDS[config.radar])
         self._band: Band | None = None
         self._chunks = self._read()
 

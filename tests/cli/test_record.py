@@ -27,6 +27,14 @@ def bins(path, settings=None):
     return [event for event in classify(path, radar=settings) if isinstance(event, Bin)]
 
 
+def test_a_folder_of_the_other_sensor_is_refused(tmp_path, port, radarhar):
+    write_points_csv(tmp_path / "a.csv", frames(1, lambda _: []))
+    (tmp_path / "index.csv").write_text("file\na.csv\n")
+    record = radarhar("record", tmp_path, "--port", port)
+    assert record.wait() == 1
+    assert "holds points recordings" in record.output
+
+
 def test_prompted_takes_join_a_folder_whose_own_columns_stay(tmp_path, port, radarhar):
     (tmp_path / "index.csv").write_text("\ufeffFile;Room\nold.wav;Hall\n")
     flags = "--activity", "Walk", "--activity", "Tai chi", "--rounds", 1, "--seconds", 3

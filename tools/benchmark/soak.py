@@ -1,7 +1,8 @@
 """Weeks of simulated signal through the service, with its page's history on, into Mosquitto.
 
 The serial port and the clocks are stand-ins, so that it runs as fast as the service can go. The
-scene repeats, with one fall each time, and the board's counters wrap. Its clock runs slow.
+scene, a visit that ends in a fall, repeats every 14 minutes. The board's counters wrap, and its
+clock runs slow.
 """
 
 import contextlib
@@ -35,22 +36,11 @@ from radarhar.stream import BIN_S, Frame
 from tools.benchmark.measure import memory_mb, row, support
 
 SCENE_S = 2**16 * FRAME_S  # in which the sampler's sequence number wraps
-READS = 256  # in a scene
+READS = 128  # in a scene
 SLOW_CLOCK = 1.005  # a ceramic resonator's error
 DAY_S = 86_400
 REPORTS = 6
 MATCH_S = 20  # an alarm this near the scene's fall is for that fall
-
-
-def _scene(rng: Rng) -> Motion:
-    """A visit that ends in a fall, a time on the floor, and then someone's everyday life."""
-    visit = scenes.visit(rng)
-    after = scenes.life(rng, SCENE_S - visit.seconds + 1, Site().floor, mix=scenes.EVERYDAY)
-    return Motion(
-        np.concatenate([visit.position_m, after.position_m]),
-        np.concatenate([visit.activity, after.activity]),
-        visit.impacts,
-    )
 
 
 def _sampler_reads(motion: Motion, rng: Rng) -> Iterator[bytes]:
@@ -64,7 +54,7 @@ def _sampler_reads(motion: Motion, rng: Rng) -> Iterator[bytes]:
 
 def _ti_reads(motion: Motion, rng: Rng) -> Iterator[bytes]:
     clouds = [c.points for c in PointSite().render([motion], rng) if isinstance(c, Frame)]
-    size = len(clouds) // READS
+    size = int(SCENE_S / PointSite().board.frame_s) // READS
     frames = zip(itertools.count(), itertools.cycle(clouds[: size * READS]))
     while True:
         yield b"".join(
@@ -141,7 +131,7 @@ def _report(config: Config, board: _Board, carer: _Carer) -> None:
 def command(days: float, radar: str) -> None:
     logging.disable(logging.WARNING)
     rng = np.random.default_rng(0)
-    motion, cw = _scene(rng), KINDS[radar] == "doppler"
+    motion, cw = scenes.visit(rng, stay_s=SCENE_S), KINDS[radar] == "doppler"
     board = _Board((_sampler_reads if cw else _ti_reads)(motion, rng))
     with contextlib.ExitStack() as parts:
         folder = Path(parts.enter_context(tempfile.TemporaryDirectory()))

@@ -63,6 +63,19 @@ check_network_options() {
     ssid=$hostname
 }
 
+# On the Pi, a mistake would stop the install unseen. A value must look like the config's example.
+check_setting() {
+    local example
+    example=$(grep -oP "^#$1 = \K." "$source_dir/deploy/radarhar.toml") ||
+        die "--set $1: deploy/radarhar.toml has no such key"
+    case $1,$example in
+        height_m,*) [[ $2 =~ ^(0\.[1-9][0-9]*|[1-5](\.[0-9]+)?)$ ]] || die "--set $1=$2: give metres, such as 2.1" ;;
+        *,[0-9]) [[ $2 =~ ^-?[0-9]+(\.[0-9]+)?$ ]] || die "--set $1=$2: give a number" ;;
+        *,[tf]) [[ $2 =~ ^(true|false)$ ]] || die "--set $1=$2: give true or false" ;;
+        *,\[) [[ $2 =~ ^\[(\[[][0-9.,\ -]+\])?\]$ ]] || die "--set $1=$2: give boxes, such as [[1, 2, 0, 1.5]]" ;;
+    esac
+}
+
 check_options() {
     local name
     for name in from to hostname ssh_key; do
@@ -74,10 +87,10 @@ check_options() {
     complete_new_sensor
     [[ ${settings[radar]-} != ti || ${settings[height_m]-} ]] ||
         die "--radar ti needs the radar's height above the floor, such as --set height_m=2.1"
-    for name in "${!settings[@]}"; do # on the Pi, a misspelt key would stop the install unseen
-        grep -q "^#$name =" "$source_dir/deploy/radarhar.toml" ||
-            die "--set $name: deploy/radarhar.toml has no such key"
+    for name in "${!settings[@]}"; do
+        check_setting "$name" "${settings[$name]}"
     done
+    [[ ${from,,} =~ \.img(\.xz)?$ ]] || die "$from is not a Raspberry Pi OS image: give an .img.xz or .img"
     need_tools mcopy:mtools openssl:openssl xz:xz-utils ssh-keygen:openssh-client
     plain_text "$ssh_key" >"$work/authorized_keys"
     if grep -q 'PRIVATE KEY' "$work/authorized_keys" || ! ssh-keygen -lf "$work/authorized_keys" &>/dev/null; then
@@ -99,13 +112,16 @@ check_bundle_fits() {
 }
 
 confirm() {
-    local answer network="a cable"
+    local answer name network="a cable"
     [ -z "$ssid" ] || network="the Wi-Fi '$ssid' in $country${hotspot:+, as its own hotspot}"
     say "Image:   $from"
     say "Login:   $user@$hostname.local, with the key $ssh_key"
     say "Network: $network"
     say "Sensor:  ${settings[name]:-$hostname}, a ${settings[radar]:-sampler} radar on ${settings[port]}"
     say "Broker:  ${settings[broker]:-on the Pi itself}"
+    for name in "${!settings[@]}"; do
+        [[ $name =~ ^(name|radar|port|broker)$ ]] || say "Setting: $name = ${settings[$name]}"
+    done
     say "Target:  $(describe_target "$to")"
     if [ -n "$dry_run" ]; then
         say "This was a dry run: nothing was written."

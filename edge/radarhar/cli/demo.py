@@ -3,8 +3,6 @@ import logging
 
 import click
 
-from radarhar.demo import play
-
 
 @click.command()
 @click.option(
@@ -17,6 +15,8 @@ def command(speed: float, http: str, stay: bool) -> None:
 
     It needs no radar and no broker, and ends by itself within a minute.
     """
+    from radarhar.demo import play  # it needs an extra, which --help does not
+
     logging.disable()  # the subscriber tells the story
     with contextlib.closing(play(speed, http=http, stay=stay)) as lines:
         for line in lines:

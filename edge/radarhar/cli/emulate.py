@@ -7,6 +7,7 @@ import click
 from radarhar.cli.options import FILE, from_flags, radar_options
 from radarhar.drivers import KINDS
 from radarhar.emulator import Playback, check, emulate
+from radarhar.errors import SettingsError
 from radarhar.recordings import open_recording
 from radarhar.settings import RadarSettings
 
@@ -39,10 +40,12 @@ def command(file: Path, kind: str, link: Path, speed: float, loop: bool, **flags
     recording = open_recording(file, from_flags(RadarSettings, flags))
     check(kind, recording)
     next(recording.chunks(), None)  # a damaged file fails before a board is announced
+    if not link.absolute().parent.is_dir():
+        raise SettingsError(f"--link {link}: there is no folder {link.parent}")
     playback = Playback(link=link, speed=speed, loop=loop)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: playback.stop.set())
-    reader = f"radarhar run --radar {kind} --port {link}"
+    reader = f"radarhar run --radar {kind} --port {link}" + " --simulated" * recording.simulated
     if recording.sensor == "points":
         radar = recording.settings
         reader += f" --height-m {radar.height_m or 'METRES'} --tilt-deg {radar.tilt_deg or 0:g}"

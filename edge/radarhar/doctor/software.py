@@ -39,7 +39,9 @@ def check_model(config: Config) -> Finding:
     except ModelError as error:
         return fault("model", str(error), "Leave out `model` to use the shipped one, or reinstall.")
     except SettingsError as error:
-        return fault("settings", str(error), "Set it. `radarhar doctor --walk` can estimate it.")
+        return fault(
+            "settings", str(error), "Measure it, or take the estimate of --walk, and set it."
+        )
     bins = [event for event in pipeline.run(_made_up_input(sensor)) if isinstance(event, Bin)]
     name = pipeline.model.path.name
     if len(bins) == TRIAL_BINS and all(0 <= (one.confidence or 0) <= 1.001 for one in bins):

@@ -1,6 +1,7 @@
 """What all serial boards share: opening and reopening the port, and noticing silence."""
 
 import errno
+import os
 import termios
 import time
 from typing import Protocol
@@ -41,6 +42,8 @@ def open_port(port: str, baud: int, parity: str = serial.PARITY_NONE) -> serial.
 
 
 def explain(port: str, error: Exception) -> str:
+    if os.path.isfile(port):  # noqa: PTH113 (this one never raises)
+        return f"cannot open {port}: it is a file. `radarhar emulate` plays one as a board"
     return f"cannot open {port}: {_ADVICE.get(getattr(error, 'errno', None) or 0, error)}"
 
 

@@ -53,9 +53,13 @@ class Timeline:
     def add(self, spell: Span) -> None:
         with self._lock:
             spells = self._spells
-            paint(spells, spell)
-            expired = _overlap(spells, spell.end_s - KEPT_S, spell.end_s).start
-            del spells[: max(expired, len(spells) - MAX_SPELLS)]
+            last = spells[-1] if spells else spell
+            if last.activity == spell.activity and abs(spell.start_s - last.end_s) < JOIN_S:
+                spells[-1:] = [Span(last.start_s, spell.end_s, spell.activity)]  # as nearly always
+            else:
+                paint(spells, spell)
+            while len(spells) > MAX_SPELLS or spells[0].end_s <= spell.end_s - KEPT_S:
+                del spells[0]
 
     def correct(self, span: Span) -> bool:
         """Whether anything was seen then. Time that the sensor did not see stays unknown."""
