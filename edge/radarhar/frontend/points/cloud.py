@@ -1,5 +1,6 @@
 """What the model is shown of one track in one bin: its 32 latest points, and a row about it."""
 
+import math
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -30,34 +31,50 @@ Rows: TypeAlias = NDArray[np.int8]
 
 
 def encode(tracks: Sequence[Track | None]) -> Rows:
+    """All the tracks' points go through each step together, as the calls are the cost."""
     rows = np.zeros((len(tracks), *SHAPE))
     rows[:, POINTS, SEEN] = COUNTS_PER_WHOLE
-    for own, track in zip(rows, tracks, strict=True):
+    if not any(tracks):
+        return rows.astype(np.int8)
+    points = np.full((len(tracks), POINTS, following.AGE + 1), np.nan)
+    turns = np.zeros((len(tracks), 2, 2))
+    for slot, track in enumerate(tracks):
         if track:
-            range_m = max(track.range_m, 1e-3)
-            turn = np.array([[track.y_m, track.x_m], [-track.x_m, track.y_m]]) / range_m
-            _points(own[: len(track.cloud)], track, turn)
-            rivals = [other for other in tracks if other and other is not track]
-            own[POINTS, RANGE] = range_m * COUNTS_PER_RANGE_M
-            own[POINTS, SPEED_ACROSS:FRESH] = track.velocity_mps @ turn * COUNTS_PER_MPS
-            amounts = (
-                track.fresh,
-                track.strength,
-                sum(other.strength for other in rivals if other.range_m < range_m),
-                sum(other.strength for other in rivals if other.range_m >= range_m),
-            )
-            own[POINTS, FRESH:SEEN] = np.log2(np.add(amounts, 1)) * (COUNTS_PER_OCTAVE / 2)
-    return np.rint(rows).clip(-127, 127).astype(np.int8)
+            range_m, cloud = max(track.range_m, 1e-3), track.cloud
+            ahead, aside = track.y_m / range_m, track.x_m / range_m
+            level_db = np.add.reduce(cloud[:, SNR]) / len(cloud)
+            centre = (track.x_m, track.y_m, -track.lift_m, 0, level_db, 0, 0, -1)
+            np.subtract(cloud, centre, out=points[slot, : len(cloud)])
+            turns[slot] = (ahead, aside), (-aside, ahead)
+            rows[slot, POINTS, :SEEN] = _summary(track, tracks, ahead, aside)
+    _points(rows[:, :POINTS], points, turns)
+    np.copyto(rows, 0, where=np.isnan(rows))
+    return np.minimum(np.maximum(np.rint(rows), -127), 127).astype(np.int8)
 
 
-def _points(rows: Floats, track: Track, turn: Floats) -> None:
-    points = track.cloud
-    rows[:, :HEIGHT] = (points[:, :Z] - (track.x_m, track.y_m)) @ (turn * COUNTS_PER_M)
-    rows[:, HEIGHT] = (points[:, Z] + track.lift_m) * COUNTS_PER_M
-    speed, level = points[:, DOPPLER], points[:, SNR]
-    rows[:, SPEED] = np.copysign(np.sqrt(np.abs(speed)), speed) * COUNTS_PER_ROOT_MPS
-    rows[:, LEVEL] = (level - level.sum() / len(level)) * COUNTS_PER_DB
-    rows[:, FAMILIAR] = points[:, clutter.FAMILIAR] * COUNTS_PER_WHOLE
-    rows[:, AGE] = np.log2(1 + points[:, following.AGE]) * COUNTS_PER_OCTAVE
-    rows[:, KIND] = 2 - np.isnan(speed)
-    rows[np.isnan(rows)] = 0
+def _summary(
+    track: Track, tracks: Sequence[Track | None], ahead: float, aside: float
+) -> list[float]:
+    rivals = [0.0, 0.0]
+    for other in tracks:
+        if other and other is not track:
+            rivals[other.range_m >= track.range_m] += other.strength
+    vx, vy = track.velocity_mps
+    return [
+        track.range_m * COUNTS_PER_RANGE_M,
+        (vx * ahead - vy * aside) * COUNTS_PER_MPS,
+        (vx * aside + vy * ahead) * COUNTS_PER_MPS,
+        *(math.log2(n + 1) * COUNTS_PER_OCTAVE / 2 for n in (track.fresh, track.strength, *rivals)),
+    ]
+
+
+def _points(rows: Floats, points: Floats, turns: Floats) -> None:
+    """`points` count from each track's centre and mean level, and their ages from 1."""
+    speed = points[..., DOPPLER]
+    rows[..., :HEIGHT] = points[..., :Z] @ (turns * COUNTS_PER_M)
+    rows[..., HEIGHT] = points[..., Z] * COUNTS_PER_M
+    rows[..., SPEED] = np.copysign(np.sqrt(np.abs(speed)), speed) * COUNTS_PER_ROOT_MPS
+    rows[..., LEVEL] = points[..., SNR] * COUNTS_PER_DB
+    rows[..., FAMILIAR] = points[..., clutter.FAMILIAR] * COUNTS_PER_WHOLE
+    rows[..., AGE] = np.log2(points[..., following.AGE]) * COUNTS_PER_OCTAVE
+    rows[..., KIND] = 2.0 - np.isnan(speed) - np.isnan(points[..., Z])

@@ -43,12 +43,12 @@ class Clutter:
         points = np.empty((len(room), WIDTH))
         points[:, :FAMILIAR], points[:, FAMILIAR:] = room, (0, 1)
         if resting.any():
-            beside = self._beside(room[resting], people_m)
-            familiar = self._learn(sensed[resting], beside, no_doppler=no_doppler)
+            beside = self._beside(room.compress(resting, 0), people_m)
+            familiar = self._learn(sensed.compress(resting, 0), beside, no_doppler=no_doppler)
             if not no_doppler:
-                points[resting, WEIGHT] = STATIC_WEIGHT
-            points[resting, FAMILIAR] = familiar
-            points = points[points[:, FAMILIAR] < 1]
+                points[:, WEIGHT][resting] = STATIC_WEIGHT
+            points[:, FAMILIAR][resting] = familiar
+            points = points.compress(points[:, FAMILIAR] < 1, 0)
         self._age()
         return points
 
@@ -66,8 +66,8 @@ class Clutter:
         place *= NO_DOPPLER_FINENESS if no_doppler else 1
         share = self._hits[_keys(place + 0.5)] / max(self._total, 1)
         learned = ~beside | (share > SURE_SHARE)
-        cells = _keys(place[learned])[:, None] + _CORNERS
-        self._hits[cells % TABLE_SIZE] += self._gain
+        cells = _keys(place.compress(learned, 0))[:, None] + _CORNERS
+        self._hits[cells & (TABLE_SIZE - 1)] += self._gain
         if self._bins < FIRST_BINS:
             return np.full(len(sensed), float(not no_doppler))
         return share / (NO_DOPPLER_SHARE if no_doppler else CLUTTER_SHARE)
@@ -83,4 +83,4 @@ class Clutter:
 
 
 def _keys(place: Floats) -> Ints:
-    return np.floor(place).astype(int) @ _HASH % TABLE_SIZE
+    return np.floor(place).astype(int) @ _HASH & (TABLE_SIZE - 1)

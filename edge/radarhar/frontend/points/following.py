@@ -72,10 +72,9 @@ class Track:
         self.motionless_bins += 1
         self._rested_bins += 1
 
-    def take(self, points: Floats, distance_m: Floats) -> None:
+    def take(self, points: Floats, pull: Floats) -> None:
         """An alpha-beta filter, which trusts a bin as far as it has points."""
-        pull = points[:, WEIGHT] * np.exp(-0.5 * (distance_m / PULL_M) ** 2)
-        total = float(pull.sum())
+        total = float(np.add.reduce(pull))
         self.strength += (total - self.strength) / BINS_PER_S
         trust, dx, dy = total / (total + 1), 0.0, 0.0
         if total:
@@ -95,7 +94,7 @@ class Track:
         if np.count_nonzero(moving) >= 2:
             self.motionless_bins = 0
         if len(points) > POINTS:  # an even sample, of the moving ones where there are enough
-            pool = points[moving] if np.count_nonzero(moving) >= POINTS // 2 else points
+            pool = points.compress(moving, 0) if np.count_nonzero(moving) >= POINTS // 2 else points
             points = pool[np.arange(min(POINTS, len(pool))) * len(pool) // min(POINTS, len(pool))]
         older = self.cloud[: POINTS - len(points)]
         self.cloud = np.zeros((len(points) + len(older), WIDTH + 1))
@@ -129,10 +128,12 @@ class Follower:
             centres = np.array([(track.x_m, track.y_m) for track in tracks])
             apart = np.hypot(points[:, X] - centres[:, X, None], points[:, Y] - centres[:, Y, None])
             nearest, least = apart.argmin(axis=0), apart.min(axis=0)
+            nearest[least >= GATE_M] = -1
+            pull = points[:, WEIGHT] * np.exp(-0.5 * (least / PULL_M) ** 2)
             for number, track in enumerate(tracks):
-                own = (nearest == number) & (least < GATE_M)
-                track.take(points[own], least[own])
-            points = points[least > APART_M]
+                own = nearest == number
+                track.take(points.compress(own, 0), pull[own])
+            points = points.compress(least > APART_M, 0)
             self._slots = [t if t and not self._has_ended(t) else None for t in self._slots]
         self._strays.append(points[:: 1 + len(points) * START_BINS // START_POINTS])
         if len(points):

@@ -47,25 +47,26 @@ class Room:
 
     def place(self, points: Floats) -> tuple[Floats, Floats]:
         """The points that could be a person's: as they were sensed, and in the room's axes."""
-        sensed = points.astype(float)
-        sensed[:, X][np.isnan(sensed[:, X])] = 0
-        flat = np.isnan(sensed[:, Z])
-        sensed[:, Z][flat] = 0
-        sensed[:, DOPPLER:][np.isinf(sensed[:, DOPPLER:])] = np.nan
+        sensed, flat = points.astype(float), None
+        if not np.isfinite(sensed).all():
+            blank = np.isnan(sensed)
+            flat, blank[:, Y], blank[:, DOPPLER:] = blank[:, Z], False, False
+            np.copyto(sensed, 0, where=blank)
+            np.copyto(sensed, np.nan, where=np.isinf(sensed))
         squared = np.einsum("pk,pk->p", sensed[:, :DOPPLER], sensed[:, :DOPPLER])
-        inside = (squared > RANGE_M[0] ** 2) & (squared < RANGE_M[1] ** 2)
-        sensed = sensed[inside]
+        keep = (squared > RANGE_M[0] ** 2) & (squared < RANGE_M[1] ** 2)
+        if len(heights_m := sensed[:, Z][keep]) > 1:  # with no elevation antennas, they are zeros
+            self._flat_bins = 0 if np.count_nonzero(heights_m) else self._flat_bins + 1
         room = sensed.copy()
         room[:, Y:DOPPLER] = sensed[:, Y:DOPPLER] @ self._turn
-        room[:, Z] += self.height_m
-        if len(sensed) > 1:  # a board with no elevation antennas sends zeros
-            self._flat_bins = 0 if sensed[:, Z].any() else self._flat_bins + 1
-        room[:, Z][flat[inside] | bool(self._flat_bins)] = WALKER_M
-        keep = (room[:, Z] > HEIGHTS_M[0]) & (room[:, Z] < HEIGHTS_M[1])
-        x, y = room[:, X], room[:, Y]
+        x, y, z = room[:, X], room[:, Y], room[:, Z]
+        z += self.height_m
+        if self._flat_bins or flat is not None:
+            z[slice(None) if self._flat_bins else flat] = WALKER_M
+        keep &= (z > HEIGHTS_M[0]) & (z < HEIGHTS_M[1])
         for left, right, near, far in self._ignore:
             keep &= (x < left) | (x > right) | (y < near) | (y > far)
-        return sensed[keep], room[keep]
+        return sensed.compress(keep, 0), room.compress(keep, 0)
 
 
 class HeightCheck:
