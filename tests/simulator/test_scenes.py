@@ -61,3 +61,15 @@ def test_a_group_of_the_paper_has_each_activity_once(seed):
     spans = scenes.labelled_as_in_paper(motion).spans()
     assert motion.seconds == 40
     assert sorted(span.activity for span in spans) == sorted(scenes.PAPER_ACTIVITIES)
+
+
+@pytest.mark.parametrize("kind", ["topple", "trip", "slip", "collapse"])
+def test_falls_reach_the_speeds_of_real_ones_and_end_flat(kind):
+    speeds, heights = [], []
+    for seed in range(15):
+        falls.fall(actor := Actor(Person(), np.random.default_rng(seed)), kind)
+        position = actor.motion().position_m
+        speeds.append(np.linalg.norm(np.diff(position[:, HEAD], axis=0), axis=1).max() * FRAME_HZ)
+        heights.append(position[-1, [HEAD, PELVIS], 2].max())
+    assert 2 < np.median(speeds) < 4.5
+    assert np.median(heights) < 0.45

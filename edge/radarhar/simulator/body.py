@@ -1,6 +1,8 @@
 """The parametric body: joint angles in, joint positions out. It needs no data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -29,6 +31,10 @@ ARMS = ("arm_l", "arm_r", "spread_l", "spread_r", "elbow_l", "elbow_r")
 POSE = PLACEMENT + TRUNK + LEGS + ARMS
 UPRIGHT = dict.fromkeys(POSE[4:], 0.0) | {"lift": 0, "elbow_l": 15, "elbow_r": 15}
 
+Targets: TypeAlias = dict[str, float]
+Course: TypeAlias = Callable[[Floats], Floats]  # how much of a move is done, by its share of time
+
+_LEGS = [POSE.index(name) for name in LEGS]
 _FLESH_M = np.array([0.1, 0.08, 0.11, *[0.06, 0.04, 0.03] * 2, *[0.09, 0.06, 0.07] * 2])
 _JITTER_DEG = np.array([0, 0, 0, 1.5, 0.4, 0.5, 2, 1.5, 3, 4, *[1.2] * 4, *[6] * 6])
 
@@ -95,10 +101,9 @@ class Actor:
 
     def __init__(self, person: Person, rng: Rng) -> None:
         self.person, self.rng = person, rng
-        self.braking = 1 + rng.exponential(0.15)  # how much legs and hands slow a fall
         self._first = np.array([UPRIGHT.get(name, 0) for name in POSE], float)
         self._pose = self._first.copy()
-        self._moves: list[tuple[float, float, float, Floats]] = []
+        self._moves: list[tuple[float, float, Course, Floats]] = []
         self._labels: list[tuple[float, str]] = [(0, "still")]
         self._impacts: list[Impact] = []
         self._now_s = self._end_s = 0.0
@@ -109,14 +114,32 @@ class Actor:
     def move(self, activity: str, seconds: float, **targets: float) -> None:
         """A willed move, at the person's pace. The next one starts before it has ended."""
         seconds *= self.rng.uniform(0.8, 1.25) / self.person.pace
-        self._add(activity, seconds, 0, targets)
+        self._add(activity, seconds, ease, targets)
         self._now_s += seconds * self.rng.uniform(0.5, 0.75)
 
     def drop(self, activity: str, seconds: float, **targets: float) -> None:
         """A move under gravity: ever faster, until something stops it."""
-        seconds *= self.braking if activity == "fall" else 1
-        self._add(activity, seconds, self.rng.uniform(1.8, 2.8), targets)
+        power = self.rng.uniform(1.8, 2.8)
+        self._add(activity, seconds, lambda progress: progress**power, targets)
         self._now_s += seconds
+
+    def tumble(self, seconds: float, end: Targets, by_way_of: Targets | None = None) -> None:
+        """A fall, up to its impact. It curves past the pose on the way without slowing, and
+        flesh, hands and knees take a moment to stop it.
+        """
+        seconds *= 1 + self.rng.exponential(0.1)  # legs and hands may brake it
+        power, landing = self.rng.uniform(1.6, 2.6), self.rng.uniform(0.08, 0.35)
+        time = np.linspace(0, 1 + landing, 64)
+        speed = time ** (power - 1) * (1 - ease((time - 1 + landing) / (2 * landing)))
+
+        def fallen(progress: Floats) -> Floats:
+            return np.interp(progress * time[-1], time, speed.cumsum() / speed.sum())
+
+        whole_s = seconds * time[-1]
+        if by_way_of:
+            self._add("fall", whole_s, lambda at: 1 - (1 - fallen(at)) ** 2, by_way_of)
+        self._add("fall", whole_s, lambda at: fallen(at) ** (2 if by_way_of else 1), end)
+        self._now_s += seconds * (1 + landing / 2)
 
     def impact(self, kind: str) -> None:
         self._impacts.append(Impact(self._now_s, kind))
@@ -130,14 +153,12 @@ class Actor:
         self.rest(0.15, self._labels[-1][1])
         time_s = np.arange(frames(self._now_s)) / FRAME_HZ
         change = np.zeros((len(time_s) + 1, len(POSE)))  # per frame, so a move touches only its own
-        for start_s, seconds, power, delta in self._moves:
+        for start_s, seconds, course, delta in self._moves:
             span = slice(int(start_s * FRAME_HZ), int((start_s + seconds) * FRAME_HZ) + 2)
             progress = ((time_s[span, None] - start_s) / seconds).clip(0, 1)
             out_of_step = np.exp(self.rng.normal(0, 0.15, len(POSE)))
-            out_of_step[len(PLACEMENT + TRUNK) : -len(ARMS)] = (
-                1  # or the feet would leave the floor
-            )
-            done = progress ** (power * out_of_step) if power else ease(progress**out_of_step)
+            out_of_step[_LEGS] = 1  # or the feet would leave the floor
+            done = course(progress**out_of_step)
             change[:-1][span] += np.diff(done, axis=0, prepend=0) * delta
         pose = self._first + change[:-1].cumsum(axis=0)
         effort = smoothed(np.abs(change[:-1, 3:]).mean(axis=1) * FRAME_HZ / 20, 8).clip(0.015, 1)
@@ -147,7 +168,7 @@ class Actor:
             activity[round(start_s * FRAME_HZ) :] = name
         return Motion(smoothed(joints(self.person, pose), 1), activity, self._impacts)
 
-    def _add(self, activity: str, seconds: float, power: float, targets: dict[str, float]) -> None:
+    def _add(self, activity: str, seconds: float, course: Course, targets: Targets) -> None:
         target = self._pose.copy()
         for name, value in targets.items():
             if name in POSE:
@@ -156,7 +177,7 @@ class Actor:
                 uneven = 2 if f"{name}_l" in LEGS else 10
                 for side in "lr":
                     target[POSE.index(f"{name}_{side}")] = self.rng.normal(value, uneven)
-        self._moves.append((self._now_s, seconds, power, target - self._pose))
+        self._moves.append((self._now_s, seconds, course, target - self._pose))
         if self._labels[-1][1] != activity:  # the first tenth of a move cannot be seen
             self._labels.append((self._now_s + 0.12 * seconds, activity))
         self._pose = target

@@ -64,7 +64,7 @@ class Scatterers:
 def body_scatterers(joints_m: Floats, mounting: Mounting, rng: Rng) -> Scatterers:
     """Points along the bones. A limb glints as it passes broadside to the radar."""
     starts, ends, along, power = [], [], [], []
-    limbs = 10 ** rng.uniform(-0.5, 0.85)  # clothes, build and carrier all change the balance
+    limbs = 10 ** rng.uniform(-1.1, 0.85)  # clothes, build and carrier all change the balance
     for start, end, count, share in _PARTS:
         for side in "lr":
             starts += [JOINTS.index(start.format(side))] * count

@@ -8,33 +8,38 @@ from collections.abc import Callable
 import numpy as np
 
 from radarhar.simulator import episodes
-from radarhar.simulator.body import Actor
+from radarhar.simulator.body import Actor, Targets
 
 
-def _lying(actor: Actor, direction_deg: float) -> dict[str, float]:
+def _lying(actor: Actor, direction_deg: float) -> Targets:
     """A pose on the floor. The direction is 0 for face down and 180 for on the back."""
     u = actor.rng.uniform
-    limbs = {"hip": u(0, 45), "knee": u(5, 75), "spine": u(-5, 25), "spread": u(5, 60)}
     ahead, aside = np.cos(np.radians(direction_deg)), np.sin(np.radians(direction_deg))
-    if abs(aside) > 0.8:
-        return limbs | {"roll": 88 * np.sign(aside), "pitch": 40 * ahead, "arm": u(20, 100)}
-    limbs |= {"yaw": actor["yaw"] + 40 * aside * np.sign(ahead)}
+    facing, slide_m = np.radians(direction_deg + actor["yaw"]), u(-0.5, 0.3)
+    pose = {"hip": u(0, 45), "knee": u(5, 75), "spine": u(-5, 25), "spread": u(5, 60)}
+    pose["ahead"] = actor["ahead"] + slide_m * np.cos(facing)
+    pose["aside"] = actor["aside"] + slide_m * np.sin(facing)
+    if abs(aside) > 0.8:  # a spread arm would prop the body up
+        side = {"roll": 88 * np.sign(aside), "pitch": 40 * ahead, "spread_l": 0, "spread_r": 0}
+        return pose | side | {"arm": u(20, 100)}
+    pose["yaw"] = actor["yaw"] + 40 * aside * np.sign(ahead)
     if ahead > 0:
-        return limbs | {"pitch": 88, "hip": u(0, 20), "knee": u(0, 35), "arm": u(70, 170)}
-    return limbs | {"pitch": -88, "arm": u(-10, 90)}
+        flat = {"hip": u(0, 20), "knee": u(0, 35), "spine": u(-10, 5), "elbow": u(0, 40)}
+        return pose | flat | {"pitch": 88, "arm": u(130, 175)}
+    return pose | {"pitch": -88, "arm": u(0, 90)}
 
 
 def _topple(actor: Actor, direction_deg: float) -> None:
     u = actor.rng.uniform
     lying = _lying(actor, direction_deg)
-    if actor.rng.random() < 0.5:
-        actor.drop("fall", u(0.85, 1.5), **lying)
-    else:
-        lean = {name: u(0.3, 0.55) * lying[name] for name in ("pitch", "roll") if name in lying}
-        knee = u(60, 120)
-        hip = u(40, 70) if lean["pitch"] > 0 else 0.75 * knee
-        actor.drop("fall", u(0.6, 1.0), hip=hip, knee=knee, spine=u(10, 45), arm=u(20, 80), **lean)
-        actor.drop("fall", u(0.35, 0.75), **lying)
+    if actor.rng.random() < 0.3:
+        actor.tumble(u(0.85, 1.4), lying)
+        return
+    lean = {name: u(0.1, 0.5) * lying[name] for name in ("pitch", "roll") if name in lying}
+    knee = u(70, 160)
+    hip = u(40, 90) if lean["pitch"] > 0 else 0.75 * knee
+    braced = {"hip": hip, "knee": knee, "spine": u(10, 60), "arm": u(-20, 110), "twist": u(-40, 40)}
+    actor.tumble(u(0.9, 1.55), lying, braced | lean)
 
 
 def topple(actor: Actor) -> None:
@@ -43,33 +48,23 @@ def topple(actor: Actor) -> None:
 
 def trip(actor: Actor) -> None:
     u = actor.rng.uniform
-    ahead = actor["ahead"] + u(0.1, 0.5)
-    actor.move(
-        "fall", 0.45 * actor.person.pace, ahead=ahead, pitch=u(8, 18), spine=20, hip_l=35, arm=60
-    )
-    _topple(actor, u(-35, 35))
+    seconds = u(0.45, 1.0)
+    stagger = {"ahead": actor["ahead"] + u(0.1, 0.6) * seconds, "pitch": u(4, 14), "spine": 15}
+    actor.move("fall", seconds * actor.person.pace, hip_l=u(0, 25), arm=u(0, 60), **stagger)
+    _topple(actor, u(-60, 60))
 
 
 def slip(actor: Actor) -> None:
     u = actor.rng.uniform
-    ahead = actor["ahead"] + u(0.2, 0.7)
-    actor.drop(
-        "fall",
-        u(0.55, 0.85),
-        ahead=ahead,
-        pitch=-u(25, 55),
-        hip=u(45, 70),
-        knee=u(10, 50),
-        arm=u(-40, 100),
-        spine=25,
-    )
-    actor.drop("fall", u(0.25, 0.6), **_lying(actor, u(140, 220)))
+    seated = {"pitch": -u(10, 50), "hip": u(55, 110), "knee": u(10, 70), "spine": u(15, 45)}
+    seated |= {"ahead": actor["ahead"] + u(0.2, 0.7), "arm": u(-40, 100)}
+    actor.tumble(u(0.7, 1.3), _lying(actor, u(120, 240)), seated)
 
 
 def collapse(actor: Actor) -> None:
     u = actor.rng.uniform
-    actor.drop("fall", u(0.55, 1.1), hip=u(60, 100), knee=u(120, 150), spine=u(10, 55), nod=30)
-    actor.drop("fall", u(0.45, 1.0), **_lying(actor, u(0, 360)))
+    folded = {"hip": u(80, 130), "knee": u(150, 210), "spine": u(10, 65), "nod": 30}
+    actor.tumble(u(0.9, 1.65), _lying(actor, u(0, 360)), folded)
 
 
 def from_chair(actor: Actor) -> None:
@@ -77,7 +72,7 @@ def from_chair(actor: Actor) -> None:
     episodes.sit_down(actor)
     episodes.linger(actor, u(1, 6))
     actor.move("other", 1.0, spine=u(25, 55), side=u(-20, 20))
-    actor.drop("fall", u(0.7, 1.3), **_lying(actor, u(-110, 110)))
+    actor.tumble(u(0.7, 1.3), _lying(actor, u(-110, 110)))
 
 
 def from_bed(actor: Actor) -> None:
@@ -85,7 +80,8 @@ def from_bed(actor: Actor) -> None:
     episodes.go_to_bed(actor)
     episodes.lie_about(actor, u(1, 6))
     actor.move("other", 1.3, aside=actor["aside"] + 0.3, twist=45)
-    actor.drop("fall", u(0.4, 0.6), lift=0, aside=actor["aside"] + u(0.3, 0.6), twist=-30, arm=80)
+    landed = {"lift": 0, "aside": actor["aside"] + u(0.3, 0.6), "twist": -30, "arm": 80}
+    actor.tumble(u(0.4, 0.6), landed)
 
 
 def slump(actor: Actor) -> None:
@@ -107,9 +103,12 @@ def fall(actor: Actor, kind: str) -> None:
     u = actor.rng.uniform
     KINDS[kind](actor)
     actor.impact(kind)
-    if kind != "slump":
-        settle = {"knee": u(0, 70), "arm": u(0, 130), "twist": u(-25, 25), "nod": u(-15, 25)}
-        actor.move("fall", u(0.4, 0.8) * actor.person.pace, hip=u(0, 35), **settle)
+    if kind != "slump":  # the limbs settle, often by little
+        size = actor.rng.random() ** 2
+        settled = {"knee_l": u(0, 70), "knee_r": u(0, 70), "twist": u(-25, 25), "nod": u(-15, 25)}
+        settled |= {"elbow_l": u(0, 60), "hip_r": u(0, 35)}
+        targets = {name: actor[name] + size * (to - actor[name]) for name, to in settled.items()}
+        actor.move("fall", u(0.4, 1.0) * actor.person.pace, **targets)
     actor.rest(0.2, "fall")
 
 

@@ -68,11 +68,12 @@ class Gait:
             way = waypoint - place
             turn = (np.arctan2(way[1], way[0]) - bearing + np.pi) % (2 * np.pi) - np.pi
             turn_s = 0.5 + abs(turn) * rng.uniform(0.2, 0.5)
-            straight_s = max(0.8, float(np.hypot(*way)) / self.speed_mps)
+            slowed = min(abs(turn) / np.pi * rng.uniform(0.7, 1), 0.85)
+            gained_s = 0.7 * turn_s * max(0, 1 - 2 * slowed)  # a gentle turn gets them nearer
+            straight_s = max(0.8, float(np.hypot(*way)) / self.speed_mps - gained_s)
             straight_s += ramp_s / 2 * ((leg == 1) + (stop and leg == len(waypoints_m)))
             time_s = np.arange(frames(turn_s * 0.7 + straight_s)) / FRAME_HZ
             bearings.append(bearing + turn * ease(time_s / turn_s))
-            slowed = min(abs(turn) / np.pi * rng.uniform(0.7, 1), 0.85)
             efforts.append(1 - slowed * (1 - ease((time_s - 0.6 * turn_s) / ramp_s)))
             step = efforts[-1] * np.exp(1j * bearings[-1]) * self.speed_mps / FRAME_HZ
             place = place + [step.sum().real, step.sum().imag]

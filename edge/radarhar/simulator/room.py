@@ -7,7 +7,7 @@ from radarhar.simulator.motion import FRAME_HZ, Rng, smoothed, wander
 from radarhar.simulator.stage import Floor
 from radarhar.stream import HZ_PER_MPS, RATE_HZ, Complexes, Floats
 
-SCATTERED_PATHS = 8
+SCATTERED_PATHS = 14
 
 
 def reflect(body: Scatterers, mounting: Mounting, floor: Floor, rng: Rng) -> Complexes:
@@ -33,10 +33,23 @@ def reflect(body: Scatterers, mounting: Mounting, floor: Floor, rng: Rng) -> Com
             )
         ranges.append(image_m)
         amplitudes.append(amplitude[:, some] * image_gain * rng.uniform(0.1, 0.9))
-    stray = rng.integers(range_m.shape[1], size=SCATTERED_PATHS)
-    ranges.append(range_m[:, stray] * rng.uniform(-0.4, 1, SCATTERED_PATHS))
-    amplitudes.append(amplitudes[0][:, stray] * 10 ** rng.uniform(-1.2, 0.15))
-    return echo(np.hstack(ranges), np.hstack(amplitudes))
+    stray_m, stray_amplitude = _scattered(body, range_m, gain, rng)
+    return echo(np.hstack([*ranges, stray_m]), np.hstack([*amplitudes, stray_amplitude]))
+
+
+def _scattered(body: Scatterers, range_m: Floats, gain: Floats, rng: Rng) -> tuple[Floats, Floats]:
+    """Paths by way of furniture. They see movement across the beam, and what lies under it."""
+    some = rng.integers(range_m.shape[1], size=SCATTERED_PATHS)
+    ways = rng.standard_normal((2, SCATTERED_PATHS, 3)) * [1, 1, 0.7]
+    ways /= np.linalg.norm(ways, axis=2, keepdims=True)
+    out_m, back_m = np.einsum("fsk,wsk->wfs", body.position_m[:, some], ways)
+    direct = rng.random(SCATTERED_PATHS) < 0.6  # on the way out
+    around = np.median(gain) * 10 ** rng.uniform(-0.5, 0)
+    strength = np.where(direct, np.sqrt(gain[:, some] * around), around)
+    return (
+        (np.where(direct, range_m[:, some], out_m) + back_m) / 2,
+        body.amplitude[:, some] * strength * 10 ** rng.uniform(-1.3, 0),
+    )
 
 
 def pet(count: int, floor: Floor, rng: Rng) -> Scatterers:

@@ -51,6 +51,7 @@ FALL_KINDS = {
     "from_bed": 0.4,
     "slump": 0.6,
 }
+IN_STRIDE = {"trip": 1, "slip": 1, "topple": 0.3, "collapse": 0.3}  # the share with no halt first
 MOCAP_SHARE = 0.6
 FACING_SHARE = 0.5  # of walks end facing the radar, as people do who try a sensor out
 PAPER_ACTIVITIES = ("walk", "run", "squat", "stand_up", "jump")
@@ -88,10 +89,9 @@ def life(
             stage.go(_gait(stage, source, kind), *spots)
         elif kind == "fall":
             how = _draw(rng, FALL_KINDS)
-            if how in ("trip", "slip") or rng.random() < 0.3:
-                stage.go(
-                    _gait(stage, source, "walk"), floor.spot(rng), stop=how not in ("trip", "slip")
-                )
+            in_stride = rng.random() < IN_STRIDE.get(how, 0)
+            if in_stride or rng.random() < 0.3:
+                stage.go(_gait(stage, source, "walk"), floor.spot(rng), stop=not in_stride)
             stage.act(falls.fall_and_get_up, how, 0.5 + 1.5 * stay)
         else:
             _perform(stage, source, kind, stay)
