@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from radarhar import Bin, Fall, Gap, Pipeline
-from radarhar.simulator import room, scenes
+from radarhar.simulator import episodes, room, scenes
 from radarhar.simulator.doppler import Site
 from signals import as_stream, noise, visit
+from support.points import scene
 
 
 def run(*chunks):
@@ -54,11 +55,20 @@ def test_a_radar_that_dies_after_a_fall_still_raises_the_alarm():
     assert {(b.activity, b.present) for b in bins[-990:]} == {(None, None)}
 
 
-def test_noise_with_drifting_gain_gives_no_event():
-    iq = noise(600, level=1000) * 10 ** np.sin(np.arange(600 * 2500) / 60_000)[:, None]
-    bins, falls = run(iq.astype(np.int32))
-    assert falls == []
-    assert {b.activity for b in bins} == {"empty"}
+@pytest.mark.parametrize("minutes", [10, pytest.param(480, marks=pytest.mark.system)])
+def test_noise_with_drifting_gain_gives_no_event(minutes):
+    def minute(number):
+        gain = 10 ** np.sin(2.5 * (number + np.linspace(0, 1, 60 * 2500)))
+        return (noise(60, level=1000, seed=number) * gain[:, None]).astype(np.int32)
+
+    events = Pipeline().run(map(minute, range(minutes)))
+    assert {getattr(event, "activity", event) for event in events} == {"empty"}
+
+
+def test_bending_sitting_down_and_going_to_bed_are_no_alarm():
+    rng = np.random.default_rng(3)
+    acts = [(episodes.bend,), (episodes.sit, 2)] * 4 + [(episodes.lie_in_bed, 20)]
+    assert run(as_stream(Site().render(scene(rng, *acts), rng)))[1] == []
 
 
 @pytest.mark.parametrize("source", [room.fan, room.mains])

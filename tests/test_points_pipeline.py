@@ -2,18 +2,21 @@
 
 import dataclasses
 import json
+import struct
 
 import numpy as np
 import pytest
 
 from radarhar import Frame, Model, Pipeline, RadarharError
+from radarhar.drivers.ti_decoder import TiDecoder
 from radarhar.recordings.points import write_points_csv
 from radarhar.simulator import episodes, falls, scenes
 from radarhar.simulator.body import Actor
 from radarhar.simulator.point_board import Board
 from radarhar.simulator.points import PointSite
+from radarhar.ti_config import BoardConfig
 from support import wait_for
-from support.points import blob, decide, frames, pacing, scene, slump, spells, watch
+from support.points import blob, decide, frames, pacing, packet, scene, slump, spells, watch
 
 BOARDS = {
     "tracking": PointSite(),
@@ -79,6 +82,18 @@ def test_a_second_person_does_not_hide_a_fall(rng):
     assert stages(found) == ["suspected", "confirmed"]
 
 
+def test_a_fall_is_found_when_the_board_loses_and_renumbers_its_track(rng):
+    site, motion = PointSite(), scene(rng, down("collapse", 15))
+    decoder, sent, time_s = TiDecoder(BoardConfig(frame_s=site.board.frame_s)), [], 0.0
+    for number, frame in enumerate(site.render([motion], rng)):
+        to_impact_s, time_s = motion.impacts[0].time_s - time_s, time_s + frame.seconds
+        track = struct.pack("<I27f", 1 if to_impact_s > 0.5 else 2, 0, 2.8, *[0] * 25)
+        tlvs = [(1, frame.points[:, :4].astype("<f4").tobytes())]
+        sent.append(packet(tlvs + [(1010, track)] * (not 0.3 < to_impact_s < 0.6), number=number))
+    found = decide(decoder.feed(b"".join(sent)), site.settings)[1]
+    assert stages(found) == ["suspected", "confirmed"]
+
+
 def test_a_pet_and_a_fan_are_no_fall(rng):
     site = PointSite(pet=True, fan=True, mirrors=1)
     assert watch([scenes.nobody(120)], rng, site)[1] == []
@@ -97,7 +112,8 @@ def test_presence_holds_for_half_an_hour_of_keeping_almost_still(rng):
 
 
 @pytest.mark.parametrize("left", ["point", "fan"])
-def test_presence_clears_when_only_a_jittering_point_or_a_fan_remains(left, rng):
+@pytest.mark.parametrize("seconds", [300, pytest.param(3600, marks=pytest.mark.system)])
+def test_presence_clears_when_only_a_jittering_point_or_a_fan_remains(left, seconds, rng):
     def room(t):
         rest = blob(rng, 1.8, 2, z=(0.9, 0.96), speed=0.07, count=1, width=0.02)
         if left == "fan":
@@ -105,7 +121,7 @@ def test_presence_clears_when_only_a_jittering_point_or_a_fan_remains(left, rng)
             rest[:, 3] = rng.uniform(-3, 3, 3)
         return [rest, blob(rng, -0.5, 2 + t, speed=1)] if t < 5 else [rest]
 
-    bins, _ = decide(frames(300, room))
+    bins, _ = decide(frames(seconds, room))
     assert bins[20].present
     assert not any(b.present for b in bins[250:])
 

@@ -11,6 +11,8 @@ from radarhar_training import fit
 from radarhar_training.batches import Batches
 from radarhar_training.cli import main
 from radarhar_training.doppler.recorded import recorded
+from radarhar_training.doppler.variation import varied
+from radarhar_training.examples import Example
 from signals import as_stream, visit
 
 RECIPE = """
@@ -57,11 +59,14 @@ def test_the_model_learns_and_is_scored_only_on_strangers(folder):
     assert float(output.split("Bins right: walk")[1].split("%")[0]) > 60
 
 
-def test_quantizing_keeps_the_labels(folder):
+@pytest.mark.parametrize("gain", [1, 3])  # 3 is louder than anything that it learned from
+def test_quantizing_keeps_the_labels(folder, gain):
     features = DopplerFrontEnd().process(as_stream(visit()[1])).values
+    features = (features.astype(int) * gain).clip(0, 127).astype(np.int8)
     models = Model(folder / "whole.tflite"), Model(folder / "whole" / "float.tflite")
     small, exact = (np.array([model.step(row).argmax() for row in features]) for model in models)
     assert np.mean(small == exact) > 0.97
+    assert all(np.mean(small[exact == n] == n) > 0.9 for n in set(exact) if sum(exact == n) > 10)
     assert models[0].path.stat().st_size < models[1].path.stat().st_size / 2
 
 
@@ -106,3 +111,14 @@ def test_a_spectrograms_label_goes_on_its_movement(tmp_path):
     assert len({example.features.tobytes() for example in examples}) == 4
     assert examples[0].allowed[11:14].tolist() == [[False, True]] * 3
     assert examples[0].allowed[20:].all(axis=0).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_variation_keeps_the_label_on_the_movement(seed):
+    features, moving = np.zeros((40, 4, 95), np.int8), np.abs(np.arange(40) - 20) < 5
+    features[moving, :, 52:58] = 70
+    example = Example(features, np.stack([moving, ~moving], axis=1))
+    changed = varied(example, ["walk", "still"], np.random.default_rng(seed))
+    level = changed.features.mean(axis=1)
+    assert np.sum((level.max(axis=1) > 25) != changed.allowed[:, 0]) <= 2
+    assert 50 < level.sum(axis=0).argmax() < 60

@@ -62,6 +62,8 @@ class Batches:
         pieces = [self._cut(source, round(room * STRETCH_ROOM), rng) for _ in range(count)]
         worth = np.array([(_sure(piece) @ self._rarity[source]).mean() for piece in pieces]) + 1e-9
         piece = pieces[worth.cumsum().searchsorted(rng.random() * worth.sum())]
+        if (plain := self._corpus.sources[source].plain_share) and rng.random() < plain:
+            return piece[:room]
         return self._teaching.varied(piece, self._corpus.labels, rng)[:room]
 
     def _cut(self, source: int, bins: int, rng: Rng) -> Example:

@@ -28,6 +28,7 @@ SHARD_SIZE = 50  # recordings, or simulated minutes: what an interruption can co
 class Source:
     share: float
     examples: list[Example]
+    plain_share: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def gather_entries(
 
     cache.mkdir(parents=True, exist_ok=True)
     common = (recipe.sensor, recipe.seed, labels)
-    plans: list[tuple[float, dict[Path, Callable[[], list[Example]]]]] = []
+    plans: list[tuple[Dataset, dict[Path, Callable[[], list[Example]]]]] = []
     for folder, entries in chosen.items():
         shards: dict[Path, Callable[[], list[Example]]] = {}
         for first in range(0, len(entries), SHARD_SIZE):
@@ -107,7 +108,7 @@ def gather_entries(
             shards[cache / f"{folder.resolve().name}-{key}.npz"] = functools.partial(
                 _recorded, *common, some, copies
             )
-        plans.append((_use(recipe, folder).share, shards))
+        plans.append((_use(recipe, folder), shards))
     if simulation.share:
         bodies = (mocap, tuple(simulation.hold_out))
         clips = [(entry, _stamp(entry.path)) for entry in read_index(mocap)] if mocap else []
@@ -118,7 +119,7 @@ def gather_entries(
             shards[cache / f"simulated-{key}.npz"] = functools.partial(
                 _simulated, *common, bodies, minutes
             )
-        plans.append((simulation.share, shards))
+        plans.append((Dataset(share=simulation.share), shards))
 
     missing = [shard for _, shards in plans for shard in shards.items() if not shard[0].exists()]
     for _ in tqdm(in_parallel(_make, missing), "Preparing", len(missing), unit="shard"):
@@ -130,7 +131,10 @@ def gather_entries(
         )
     return Corpus(
         labels,
-        [Source(share, [e for path in shards for e in _load(path)]) for share, shards in plans],
+        [
+            Source(use.share, [e for path in shards for e in _load(path)], use.plain_share)
+            for use, shards in plans
+        ],
         learned_from,
         fingerprint([path.name for _, shards in plans for path in shards]),
     )

@@ -22,6 +22,7 @@ class Dataset(Section, frozen=True):
 
     share: Amount = 0.3  # of each batch, relative to the other shares
     copies: Count = 8  # of each recording, each through another simulated receiver
+    plain_share: Fraction = 0.0  # of the draws are not varied further
     hold_out: list[str] | None = None  # people, or unnamed people's files; by default one in five
     skip: list[str] = []  # activities not to learn from
 

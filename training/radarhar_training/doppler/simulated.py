@@ -8,6 +8,7 @@ import numpy as np
 from radarhar.frontend.doppler import BIN_SAMPLES, FRAMES_PER_BIN
 from radarhar.recordings.spectrogram import analog_gain
 from radarhar.simulator import scenes
+from radarhar.simulator.body import Person
 from radarhar.simulator.doppler import Site
 from radarhar.simulator.mocap import Library
 from radarhar.simulator.motion import FRAME_HZ, Motion, Rng
@@ -30,32 +31,44 @@ ACTIVITIES = (
     "still",
 )
 SECONDS = 60
-EMPTY_SHARE, EVERYDAY_SHARE, CORRIDOR_SHARE = 0.04, 0.16, 0.06  # the rest are drills
+SCENES = {"drill": 0.66, "everyday": 0.21, "corridor": 0.05, "exercises": 0.05, "empty": 0.03}
 BLURRED_SHARE, INVERTED_SHARE = 0.4, 0.15
 RESTARTS, PAUSE_BINS = (0, 0, 2, 5), 5
 FAINT_DB = 13  # an echo's strongest column over the noise; under this, `still` is fair
 FALL_CORE_S = (-0.7, 0.4)  # around the impact; the rest of a fall may pass for something else
 
 
+def _scene(library: Library, rng: Rng) -> tuple[Site, Motion, int]:
+    """A radar, what happens before it, and how often its stream restarts."""
+    site, restarts = Site.random(rng), rng.choice(RESTARTS)
+    match rng.choice(list(SCENES), p=list(SCENES.values())):
+        case "corridor":  # where a cheap mono module is most often tried
+            floor = Floor(1, rng.uniform(0.7, 2), rng.uniform(5, 11))
+            receiver = Receiver.random(rng, mono_share=0.6)
+            site = dataclasses.replace(
+                site, floor=floor, receiver=receiver, echo_db=rng.uniform(14, 38)
+            )
+            mix = {"walk": 2, "run": 3}
+            return site, scenes.life(rng, SECONDS, floor, library=library, mix=mix), 9
+        case "exercises":
+            source = library if rng.random() < scenes.MOCAP_SHARE else Library()
+            site, motion = (
+                Site.random(rng, Floor()),
+                scenes.paper_group(rng, Person.random(rng), source),
+            )
+        case "empty":
+            motion = scenes.nobody(SECONDS)
+        case "everyday":
+            motion = scenes.life(
+                rng, SECONDS, site.floor, library=library, mix=scenes.EVERYDAY, stay_s=6
+            )
+        case _:
+            motion = scenes.life(rng, SECONDS, site.floor, library=library)
+    return site, motion, restarts
+
+
 def simulated(library: Library, labels: Sequence[str], rng: Rng) -> Example:
-    site, kind = Site.random(rng), rng.random()
-    restarts = rng.choice(RESTARTS)
-    if kind > 1 - CORRIDOR_SHARE:  # where a cheap mono module is most often tried
-        floor = Floor(1, rng.uniform(0.7, 2), rng.uniform(5, 11))
-        receiver = Receiver.random(rng, mono_share=0.6)
-        site = dataclasses.replace(
-            site, floor=floor, receiver=receiver, echo_db=rng.uniform(14, 38)
-        )
-        motion = scenes.life(rng, SECONDS, floor, library=library, mix={"walk": 2, "run": 3})
-        restarts = 9
-    elif kind < EMPTY_SHARE:
-        motion = scenes.nobody(SECONDS)
-    elif kind < EMPTY_SHARE + EVERYDAY_SHARE:
-        motion = scenes.life(
-            rng, SECONDS, site.floor, library=library, mix=scenes.EVERYDAY, stay_s=6
-        )
-    else:
-        motion = scenes.life(rng, SECONDS, site.floor, library=library)
+    site, motion, restarts = _scene(library, rng)
     person = site.person_echo(motion, rng)
     signal: Complexes = person + site.room_echo(motion, rng)
     if rng.random() < BLURRED_SHARE:

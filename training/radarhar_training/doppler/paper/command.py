@@ -29,6 +29,7 @@ def _protocol(work: Path, mocap: Path | None, groups: int) -> Path:
 @click.option("--folds-run", type=click.IntRange(1), help="Run only the first few folds.")
 @click.option("--sweep-folds", type=click.IntRange(0), default=1, help="Folds for the sweeps.")
 @click.option("--steps", type=click.IntRange(1), default=200, help="Training steps of each run.")
+@click.option("--our-steps", type=click.IntRange(1), help="Another number, for our network alone.")
 @click.option(
     "--work",
     type=click.Path(file_okay=False, path_type=Path),
@@ -44,6 +45,7 @@ def command(
     folds_run: int | None,
     sweep_folds: int,
     steps: int,
+    our_steps: int | None,
     work: Path,
 ) -> None:
     """Compare Bi-GRU, Bi-LSTM, LSTM and our streaming int8 network, with people held out.
@@ -62,7 +64,10 @@ def command(
     from radarhar_training.doppler.paper.figures import add_study, comparison
     from radarhar_training.report import Report
 
-    report, effort = Report(TITLE), Effort(steps, folds_run or folds, sweep_folds)
+    report, effort = (
+        Report(TITLE),
+        Effort(steps, our_steps or steps, folds_run or folds, sweep_folds),
+    )
     for study in studies:
         results = run_study(study, effort, work)
         add_study(report, study, results, effort)

@@ -11,7 +11,7 @@ from radarhar.files import replacing
 from radarhar.stream import Ints
 from radarhar_training.corpus import fingerprint
 from radarhar_training.doppler.paper.groups import UNLABELLED, Group, Study
-from radarhar_training.doppler.paper.networks import KINDS, Design, predict
+from radarhar_training.doppler.paper.networks import KINDS, OURS, Design, predict
 
 SWEEPS: dict[str, tuple[float, ...]] = {
     "layers": (1, 2, 3, 4),
@@ -23,6 +23,7 @@ SWEEPS: dict[str, tuple[float, ...]] = {
 @dataclass(frozen=True)
 class Effort:
     steps: int
+    our_steps: int
     folds_run: int
     sweep_folds: int
 
@@ -58,9 +59,10 @@ def run_study(study: Study, effort: Effort, work: Path) -> Results:
     key = study.fingerprint
     for design, fold in tqdm(list(dict.fromkeys(runs)), study.title, unit="run"):
         known, unknown = study.split(fold)
-        path = work / f"run-{fingerprint(key, design, study.folds[fold], effort.steps)}.npz"
+        steps = effort.our_steps if design.kind == OURS else effort.steps
+        path = work / f"run-{fingerprint(key, design, study.folds[fold], steps)}.npz"
         if not path.exists():
-            predictions = predict(design, study.labels, known, unknown, effort.steps)
+            predictions = predict(design, study.labels, known, unknown, steps)
             with replacing(path) as file:
                 np.savez(file, *predictions)
         with np.load(path) as saved:

@@ -49,7 +49,8 @@ def add_study(report: Report, study: Study, results: Results, effort: Effort) ->
     report.text(
         f"{len(study.groups)} groups in {len(study.folds)} folds that share no person, of which "
         f"{folds} were run. Each network trained for {effort.steps} steps of about {BINS_PER_STEP} "
-        "bins. Accuracy is the share of held-out bins with the right label. The paper's networks "
+        f"bins, and ours for {effort.our_steps}. "
+        "Accuracy is the share of held-out bins with the right label. The paper's networks "
         "learn from 10 s windows and then see a whole group; "
         "ours is quantized, and looks 2 s ahead."
     )
