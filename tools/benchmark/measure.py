@@ -85,4 +85,4 @@ def support(name: str) -> Any:
 
 
 def use_one_core() -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

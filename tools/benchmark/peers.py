@@ -5,6 +5,7 @@ on simulated signal.
 """
 
 import contextlib
+import io
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -28,7 +29,7 @@ RADHAR_WINDOW, RADHAR_NEW_FRAMES = 60, 6  # two seconds, and one decision's, at 
 def in_litert(inputs: Any, outputs: Any) -> Callable[[Any], None]:
     converter = tf.lite.TFLiteConverter.from_keras_model(keras.Model(inputs, outputs))
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
-    with contextlib.redirect_stdout(None):  # Keras describes what it exports
+    with contextlib.redirect_stdout(io.StringIO()):  # Keras describes what it exports
         interpreter = interpreter_for(converter.convert())
     index = interpreter.get_input_details()[0]["index"]
 
