@@ -3,15 +3,12 @@
 import keras
 from keras import ops
 
-from radarhar.frontend.doppler import TOP_COLUMN
 from radarhar_training.recurrent import Tensor
 
 FULL_COUNTS = 50  # 25 dB: the level, and the depth under a bin's peak, that map to 1
 
 
 class DopplerStem(keras.layers.Layer):  # type: ignore[misc]
-    """Towards and away lie side by side, so direction is read locally, past any mirror image."""
-
     width = 128
 
     def __init__(self) -> None:
@@ -20,7 +17,7 @@ class DopplerStem(keras.layers.Layer):  # type: ignore[misc]
             keras.layers.Conv1D(
                 filters, size, strides=2, activation="relu", kernel_initializer="he_normal"
             )
-            for filters, size in ((32, 4), (40, 5))
+            for filters, size in ((24, 7), (32, 5), (40, 5))
         ]
         self.dense = keras.layers.Dense(
             self.width, activation="relu", kernel_initializer="he_normal"
@@ -31,13 +28,10 @@ class DopplerStem(keras.layers.Layer):  # type: ignore[misc]
         batch, steps, frames, columns = features.shape
         level = ops.reshape(ops.cast(features, "float32"), (batch * steps, frames, columns))
         level = ops.transpose(level, (0, 2, 1)) / FULL_COUNTS
-        towards, away = level[:, TOP_COLUMN:], ops.flip(level[:, : TOP_COLUMN + 1], 1)
-        level = ops.maximum(towards, away)
         # Each echo is shown twice: over the noise, and under its own peak, whatever the range.
         peak = ops.max(level, axis=(1, 2), keepdims=True)
         shape = ops.relu(level - ops.maximum(peak - 0.7, 0.15)) * 2
-        direction = (towards - away) * ops.minimum(level * 6, 3)  # noise has none
-        hidden = ops.concatenate([level, shape, direction], axis=-1)
+        hidden = ops.concatenate([level, shape], axis=-1)
         for convolution in self.convolutions:
             hidden = convolution(hidden)
         hidden = self.norm(self.dense(ops.reshape(hidden, (batch * steps, -1))))
