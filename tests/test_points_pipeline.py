@@ -64,7 +64,9 @@ def test_postures_and_a_fall(site, rng):
     assert 0 < found[0].time_s - motion.impacts[0].time_s <= 2.5
 
 
-def test_a_slump_is_an_alarm_within_a_minute_of_reaching_the_floor(rng):
+@pytest.mark.parametrize("seed", [1, 3, 8, 9])  # in the last three, the heights drift upwards
+def test_a_slump_is_an_alarm_within_a_minute_of_reaching_the_floor(seed):
+    rng = np.random.default_rng(seed)
     motion = scene(rng, (slump, 70))
     _, found = watch([motion], rng)
     assert stages(found) == ["suspected", "confirmed"]

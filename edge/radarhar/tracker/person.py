@@ -11,6 +11,7 @@ from radarhar.stream import BIN_S, BINS_PER_S, Place
 # A height is of the middle of a person's points, which is about 1.15 m when they stand.
 FALLEN_M = 0.7  # a fall ends below this, even with the mounting 0.3 m out
 FLOOR_M = 0.5  # someone lying lower than this is not on a bed
+SURELY_FLOOR_M, SURELY_S = 0.35, 5.0  # after so long so low, no bed is reached without rising
 BED_DROP_M = 0.25
 WAVER_M = 0.12
 RISEN_M = 0.8  # on their feet or on a seat; sitting on the floor is lower
@@ -37,7 +38,7 @@ class Person:
         self._places = deque[Place](maxlen=RECENT_BINS)
         self._lying = deque[bool](maxlen=3 * RECENT_BINS)
         self._stood_s = self._dropped_s = math.inf  # ago
-        self._down_share = 1.0
+        self._down_share, self._surely_s = 1.0, 0.0
         self._floor_s = self._low_s = self._up_s = self._gone_s = 0.0
 
     @property
@@ -130,14 +131,17 @@ class Person:
     def _time_floor(self, *, in_bed: bool) -> None:
         settled = self._floor_s > UP_S + 2 * VERDICT_S  # from then on, heights may waver more
         limit_m = FLOOR_M + WAVER_M * settled
+        if self._surely_s >= SURELY_S:  # a still person's points can drift far upwards
+            limit_m = math.inf
         low = self.followed and not in_bed and self._usual_height_m() < limit_m
         down = low and self._looks_down()
+        self._surely_s += BIN_S * (down and self._usual_height_m() < SURELY_FLOOR_M)
         struggling = self.place.height_m < FALLEN_M and self.chance("other", "sit") > LIKELY
         self._low_s = self._low_s + BIN_S if low else 0.0
         self._up_s = self._up_s + BIN_S if self.risen else 0.0
         self._gone_s = 0.0 if down else self._gone_s + BIN_S / STRUGGLE_SLOWING**struggling
         if self._up_s >= UP_S or self._gone_s >= GONE_S or not self.followed:
-            self._floor_s, self._down_share = 0.0, 1.0
+            self._floor_s, self._down_share, self._surely_s = 0.0, 1.0, 0.0
         elif self._floor_s:
             self._down_share += (down - self._down_share) * BIN_S / SHARE_S
             self._floor_s += BIN_S
