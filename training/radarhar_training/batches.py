@@ -33,9 +33,10 @@ class Batches:
     def ahead(self, steps: range) -> Iterator[tuple[NDArray[Any], Flags]]:
         """Each step's batch, drawn on a thread while the one before it is learned."""
         with ThreadPoolExecutor(1) as thread:
-            coming = thread.submit(self.draw, steps.start)
-            for step in steps:
-                batch, coming = coming.result(), thread.submit(self.draw, step + 1)
+            drawn = (thread.submit(self.draw, step) for step in steps)
+            coming = next(drawn, None)
+            while coming:
+                batch, coming = coming.result(), next(drawn, None)
                 yield batch
 
     def draw(self, step: int) -> tuple[NDArray[Any], Flags]:
