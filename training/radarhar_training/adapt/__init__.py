@@ -23,7 +23,7 @@ from radarhar_training.train import train_on
 from radarhar_training.weights import Weights, weights_path
 
 STEPS = 300
-RATE, NEW_ACTIVITY_RATE = 5e-4, 3e-3
+RATE, NEW_ACTIVITY_RATE = 5e-4, 1.5e-3
 REHEARSAL_MINUTES = 100
 DRILL_SCENES, DRILL_S = 40, 20
 
