@@ -37,7 +37,7 @@ def live_bins() -> list[Ints]:
 def _stages(folder: Path) -> None:
     write_wav(folder / "live.wav", signal(), simulated=True)
     sent = [data for _, data in packets(open_recording(folder / "live.wav"))]
-    reads = [b"".join(sent[at : at + 3]) for at in range(0, len(sent), 3)]  # 0.15 s, as the service
+    reads = [b"".join(sent[at : at + 3]) for at in range(0, len(sent), 3)]  # near the service's
     bins, model, front_end = live_bins(), Model.shipped("doppler"), DopplerFrontEnd()
     features = [front_end.process(samples).values[0] for samples in bins]
     rows = [dict(zip(model.info.labels, model.step(f).tolist(), strict=True)) for f in features]

@@ -3,7 +3,7 @@
 import time
 
 # A sampler's bytes can wait this long in the port's buffer. Other boards are polled, or send more.
-REST_S = {"sampler": 0.15}
+REST_S = {"sampler": 0.18}
 FAST_PACE = 1.1  # seconds of signal a second, beyond any board's clock error
 AHEAD_S = 0.5
 
