@@ -133,9 +133,10 @@ class Person:
         limit_m = FLOOR_M + WAVER_M * settled
         if self._surely_s >= SURELY_S:  # a still person's points can drift far upwards
             limit_m = math.inf
-        low = self.followed and not in_bed and self._usual_height_m() < limit_m
+        usual_m = self._usual_height_m() if self.followed and not in_bed else math.inf
+        low = usual_m < limit_m
         down = low and self._looks_down()
-        self._surely_s += BIN_S * (down and self._usual_height_m() < SURELY_FLOOR_M)
+        self._surely_s += BIN_S * (down and usual_m < SURELY_FLOOR_M)
         struggling = self.place.height_m < FALLEN_M and self.chance("other", "sit") > LIKELY
         self._low_s = self._low_s + BIN_S if low else 0.0
         self._up_s = self._up_s + BIN_S if self.risen else 0.0
