@@ -8,9 +8,9 @@ from collections import Counter
 
 import numpy as np
 
+import signals
 from radarhar.emulator import Playback, emulate
 from radarhar.events import Bin
-from radarhar.frontend.rescale import as_pairs
 from radarhar.pipeline import Pipeline
 from radarhar.recordings import open_recording
 from radarhar.recordings.iq import write_wav
@@ -18,15 +18,13 @@ from radarhar.simulator.body import Actor, Person
 from radarhar.simulator.doppler import Site
 from radarhar.simulator.gait import Gait
 from radarhar.simulator.stage import Floor, Stage
-from radarhar.stream import RATE_HZ, Gap
+from radarhar.stream import HZ_PER_MPS, RATE_HZ, Gap
 
 PATIENCE_S = 90
 
 
 def tone(frequency_hz, seconds, rate_hz=RATE_HZ):
-    return as_pairs(
-        np.exp(2j * np.pi * frequency_hz * np.arange(round(seconds * rate_hz)) / rate_hz)
-    )
+    return signals.tone(seconds, frequency_hz / HZ_PER_MPS, rate_hz)
 
 
 def _walk(*places_m, rest_s):
