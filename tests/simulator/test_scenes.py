@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from radarhar.simulator import falls, scenes
+from radarhar.simulator import episodes, falls, scenes
 from radarhar.simulator.body import Actor, Person
 from radarhar.simulator.gait import Gait
 from radarhar.simulator.mocap import Library
@@ -73,3 +73,24 @@ def test_falls_reach_the_speeds_of_real_ones_and_end_flat(kind):
         heights.append(position[-1, [HEAD, PELVIS], 2].max())
     assert 2 < np.median(speeds) < 4.5
     assert np.median(heights) < 0.45
+
+
+def test_sitting_down_hard_is_cushioned_unlike_a_fall():
+    def hardest_stop(episode, seed):
+        episode(actor := Actor(Person(), np.random.default_rng(seed)))
+        return np.diff(actor.motion().position_m[:, PELVIS, 2], 2).max() * FRAME_HZ**2
+
+    sits, slips = ([hardest_stop(e, n) for n in range(60)] for e in (episodes.sit_down, falls.slip))
+    assert max(sits) < 21  # m/s²: the hardest in the motion capture
+    assert np.quantile(sits, 0.9) < np.median(slips)
+
+
+def test_a_walk_that_is_cut_short_coasts_and_never_springs_back():
+    rng = np.random.default_rng(0)
+    stage = Stage(Person(), Floor(), rng, start_m=np.array([0, 8.0]))
+    stage.go(Gait.parametric("walk", stage.person, rng), np.array([0, 4.0]), stop=False)
+    cut = round(stage.seconds * FRAME_HZ)
+    stage.act(Actor.rest, 2)
+    towards_mps = -np.diff(stage.motion().position_m[cut - 2 :, PELVIS, 1]) * FRAME_HZ
+    assert towards_mps[:5].min() > 0.5
+    assert towards_mps.min() > -0.05

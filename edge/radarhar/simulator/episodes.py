@@ -112,8 +112,9 @@ def sit_down(actor: Actor) -> None:
     u = actor.rng.uniform
     seat = u(72, 100)
     actor.move("sit_down", u(0.8, 1.2), spine=u(20, 50), hip=30, knee=42, arm=u(-20, 40))
-    if actor.rng.random() < 0.25:  # hard, as into a sofa
-        actor.drop("sit_down", u(0.4, 0.7), hip=seat, knee=u(75, 100), spine=u(5, 30))
+    if actor.rng.random() < 0.25:  # hard, as into a sofa: a little past the fastest motion capture
+        seconds = u(0.5, 0.75) * actor.person.pace
+        actor.move("sit_down", seconds, hip=seat, knee=u(75, 100), spine=u(5, 30))
     else:
         actor.move("sit_down", u(0.9, 1.3), hip=seat, knee=u(80, 105))
     actor.move("sit_down", u(0.6, 1.2), spine=u(-28, 8), arm=20, elbow=60)
@@ -138,7 +139,7 @@ def stir(actor: Actor) -> None:
     for _ in range(actor.rng.integers(1, 6)):
         actor.move(
             "other",
-            u(0.6, 1.6),
+            u(0.9, 1.9),
             roll=actor["roll"] + u(-25, 25) * (abs(actor["pitch"]) < 45) * 0.3,
             twist=u(-45, 45),
             spine=u(0, 30),

@@ -10,6 +10,8 @@ import numpy as np
 from radarhar.simulator import episodes
 from radarhar.simulator.body import Actor, Targets
 
+STAGED_SHARE, REBOUND_SHARE = 0.25, 0.7
+
 
 def _lying(actor: Actor, direction_deg: float) -> Targets:
     """A pose on the floor. The direction is 0 for face down and 180 for on the back."""
@@ -29,6 +31,15 @@ def _lying(actor: Actor, direction_deg: float) -> Targets:
     return pose | {"pitch": -88, "arm": u(0, 90)}
 
 
+def _go_down(actor: Actor, seconds: float, lying: Targets, by_way_of: Targets) -> None:
+    """In one sweep, or in two stages with the knees or the seat landing first."""
+    if actor.rng.random() < STAGED_SHARE:
+        actor.tumble(0.65 * seconds, by_way_of)
+        actor.tumble(0.7 * seconds, lying)
+    else:
+        actor.tumble(seconds, lying, by_way_of)
+
+
 def _topple(actor: Actor, direction_deg: float) -> None:
     u = actor.rng.uniform
     lying = _lying(actor, direction_deg)
@@ -39,7 +50,7 @@ def _topple(actor: Actor, direction_deg: float) -> None:
     knee = u(70, 160)
     hip = u(40, 90) if lean["pitch"] > 0 else 0.75 * knee
     braced = {"hip": hip, "knee": knee, "spine": u(10, 60), "arm": u(-20, 110), "twist": u(-40, 40)}
-    actor.tumble(u(0.9, 1.55), lying, braced | lean)
+    _go_down(actor, u(0.9, 1.55), lying, braced | lean)
 
 
 def topple(actor: Actor) -> None:
@@ -64,7 +75,7 @@ def slip(actor: Actor) -> None:
 def collapse(actor: Actor) -> None:
     u = actor.rng.uniform
     folded = {"hip": u(80, 130), "knee": u(150, 210), "spine": u(10, 65), "nod": 30}
-    actor.tumble(u(0.9, 1.65), _lying(actor, u(0, 360)), folded)
+    _go_down(actor, u(0.9, 1.65), _lying(actor, u(0, 360)), folded)
 
 
 def from_chair(actor: Actor) -> None:
@@ -98,11 +109,26 @@ KINDS: dict[str, Callable[[Actor], None]] = {
 }
 
 
+def _rebound(actor: Actor) -> None:
+    """The landing stops the trunk, but not all of the body: limbs fly up, and it rolls on."""
+    u = actor.rng.uniform
+    swings = {"hip_l": u(0, 50), "hip_r": u(0, 50), "knee_l": u(-20, 60), "knee_r": u(-20, 60)}
+    swings |= {"arm_l": u(-40, 40), "arm_r": u(-40, 40), "elbow_l": u(0, 60), "elbow_r": u(0, 60)}
+    swings |= {"spine": u(0, 20), "twist": u(-30, 30), "nod": u(-20, 30), "yaw": u(-12, 12)}
+    swings |= {"ahead": u(-0.15, 0.15), "aside": u(-0.15, 0.15)}
+    size, pace = u(0.4, 1.2), actor.person.pace
+    for seconds, share in ((u(0.3, 0.6), size), (u(0.35, 0.7), -size * u(0.4, 1))):
+        targets = {name: actor[name] + share * swing for name, swing in swings.items()}
+        actor.move("fall", seconds * pace, **targets)
+
+
 def fall(actor: Actor, kind: str) -> None:
     """Fall, and come to rest on the floor."""
     u = actor.rng.uniform
     KINDS[kind](actor)
     actor.impact(kind)
+    if kind != "slump" and actor.rng.random() < REBOUND_SHARE:
+        _rebound(actor)
     if kind != "slump":  # the limbs settle, often by little
         size = actor.rng.random() ** 2
         settled = {"knee_l": u(0, 70), "knee_r": u(0, 70), "twist": u(-25, 25), "nod": u(-15, 25)}

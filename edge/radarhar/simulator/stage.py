@@ -22,6 +22,7 @@ from radarhar.simulator.motion import (
 from radarhar.stream import Floats
 
 JOIN_S_PER_M = 1.6  # slow enough that a join never looks like a sudden movement
+COAST_S = 0.8
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,10 @@ class Stage:
         held = np.arange(max(len(position), join)).clip(0, len(position) - 1)
         position, activity = position[held], motion.activity[held]
         count = np.arange(len(position), dtype=float)[:, None, None]
-        position += offset * (1 - ease(count / join)) + slip * count * (
-            1 - ease(count / frames(0.5))
-        )
+        momentum = slip[PELVIS] * [1, 1, 0]  # carries the whole body on, where a limb swings back
+        position += momentum * ((1 - ease(count / frames(COAST_S))).cumsum(axis=0) - 1)
+        position += (slip - momentum) * count * (1 - ease(count / frames(0.5)))
+        position += offset * (1 - ease(count / join))
         if np.abs(offset).max() > 0.1:
             activity[:join][activity[:join] == "still"] = "other"
         impacts = [Impact(self.seconds + impact.time_s, impact.kind) for impact in motion.impacts]
