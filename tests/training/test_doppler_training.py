@@ -7,9 +7,11 @@ from click.testing import CliRunner
 from radarhar.frontend.doppler import DopplerFrontEnd
 from radarhar.model import Model
 from radarhar.recordings.dataset import Entry, read_index
+from radarhar.simulator.motion import Motion, labelled
 from radarhar_training import fit
 from radarhar_training.batches import Batches
 from radarhar_training.cli import main
+from radarhar_training.doppler import simulated
 from radarhar_training.doppler.recorded import recorded
 from radarhar_training.doppler.variation import varied
 from radarhar_training.examples import Example
@@ -20,7 +22,7 @@ seed = 3
 datasets.visits = {copies = 2}
 simulation = {share = 0.05, minutes = 1}
 network = {units = 32, look_ahead = [2]}
-schedule = {steps = 120, batch = 12, window_bins = 14, learning_rate = 0.005}
+schedule = {steps = 240, batch = 12, window_bins = 14, learning_rate = 0.005}
 """
 
 
@@ -83,7 +85,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(folder, monkeypatch):
     monkeypatch.setattr(Batches, "draw", lambda s, n: interrupting(s, n) if n else draw(s, n))
     assert train(folder, "cut").exit_code == 1
     assert train(folder, "cut").exit_code == 0
-    assert steps == [*range(1, 51), *range(50, 120)]
+    assert steps == [*range(1, 51), *range(50, 240)]
     assert (folder / "cut.tflite").read_bytes() == (folder / "whole.tflite").read_bytes()
 
 
@@ -122,3 +124,16 @@ def test_a_variation_keeps_the_label_on_the_movement(seed):
     level = changed.features.mean(axis=1)
     assert np.sum((level.max(axis=1) > 25) != changed.allowed[:, 0]) <= 2
     assert 50 < level.sum(axis=0).argmax() < 60
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_wall_hides_part_of_a_scene_and_leaves_the_rest(seed):
+    circle = 30 * np.exp(2j * np.pi * np.arange(500) / 500)
+    position_m = np.stack([circle.real, circle.imag, 0 * circle.real], axis=1)[:, None].repeat(
+        15, 1
+    )
+    motion = Motion(position_m, labelled("walk", 500))
+    gain = simulated._through_a_wall(motion, np.random.default_rng(seed))
+    assert len(gain) == 10 * 2500
+    assert 0.59 < np.mean(gain == 1) < 0.91
+    assert -35 <= 20 * np.log10(gain.min()) <= -15

@@ -48,7 +48,9 @@ class Teaching(Protocol):
         """A quick variation, made anew each time that an example is drawn."""
 
     def stem(self) -> Any:
-        """A Keras layer from [batch, bins, ...] to [batch, bins, its `width`]."""
+        """A Keras layer from [batch, bins, ...] and [batch, its `state_width`] to
+        [batch, bins, its `width`] and the parts of its next state.
+        """
 
 
 def teaching_for(sensor: str) -> Teaching:

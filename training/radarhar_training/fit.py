@@ -47,7 +47,7 @@ class Method:
     fall_weight: float  # of a second loss, which asks only whether a bin is a fall
 
 
-METHODS = {"doppler": Method("gru", _muon, 2.0), "points": Method("lstm", _adam, 0.0)}
+METHODS = {"doppler": Method("gru", _muon, 8.0), "points": Method("lstm", _adam, 0.0)}
 
 
 def allowed_loss(logits: Tensor, allowed: Tensor) -> Tensor:

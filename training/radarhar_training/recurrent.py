@@ -107,13 +107,14 @@ class StreamingNetwork(keras.Model):  # type: ignore[misc]
         self.dropout = keras.layers.Dropout(dropout)
         self.head = keras.layers.Dense(labels)
         self.look_ahead_bins = sum(look_ahead)
-        self.state_width = sum(layer.state_width for layer in self.stack)
+        self.state_width = sum(layer.state_width for layer in (stem, *self.stack))
 
     def call(
         self, features: Tensor, state: Tensor, training: bool = False
     ) -> tuple[Tensor, Tensor]:
-        hidden = ops.transpose(self.stem(features, training=training), (1, 0, 2))
-        states, start = [], 0
+        start = self.stem.state_width
+        hidden, states = self.stem(features, state[:, :start], training=training)
+        hidden = ops.transpose(hidden, (1, 0, 2))
         for layer in self.stack:
             own = state[:, start : start + layer.state_width]
             hidden, own = layer(self.dropout(hidden, training=training), own)

@@ -15,7 +15,7 @@ from radarhar.tracker.falls import FallStages
 from radarhar.tracker.people import People, Scene
 
 # A CW radar of an unknown kind gives a real fall little confidence. The model cards say more.
-FALL_THRESHOLDS = {"doppler": 0.4, "points": 0.7}
+FALL_THRESHOLDS = {"doppler": 0.3, "points": 0.7}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,17 @@ from radarhar_training.examples import Example
 PACE, PACE_WANDER = 0.15, 0.2  # as logarithms: of the whole, and from second to second
 FADING_DB, TILT_DB = 4.0, 2.5  # standard deviations, over time and over speed
 NOISE_TOP_DB = 7  # noise alone seldom stands higher over the background
-CHANCES = {"warp": 0.6, "angle": 0.6, "smear": 0.35, "mirror": 0.25, "fade": 0.7, "band": 0.06}
+ECHO_DB, NOISE_MEAN_DB = 9, 2.5
+SCATTER_PATHS = 12
+CHANCES = {
+    "warp": 0.6,
+    "scatter": 0.3,
+    "angle": 0.6,
+    "smear": 0.35,
+    "mirror": 0.25,
+    "fade": 0.7,
+    "band": 0.06,
+}
 _OFFSETS = np.arange(COLUMNS) - TOP_COLUMN
 _FRAMES_PER_S = FRAMES_PER_BIN * BINS_PER_S
 
@@ -50,6 +60,24 @@ def _retimed(count: int, rng: Rng, *, warp: bool) -> Ints:
     return places[: bins * FRAMES_PER_BIN].astype(int).clip(0, count - 1)
 
 
+def _scattered(level_db: Floats, rng: Rng) -> Floats:
+    """A cluttered room fills in the speeds below an echo's own, and makes its line broad."""
+    ratios = np.linspace(rng.uniform(-0.9, 0.3), rng.uniform(1, 1.35), SCATTER_PATHS)
+    seen_at = (np.rint(_OFFSETS[:, None] * ratios).astype(int) + TOP_COLUMN).clip(0, COLUMNS - 1)
+    paths, strength = np.eye(COLUMNS), 10 ** rng.uniform(-1.6, 0) / SCATTER_PATHS
+    np.add.at(paths, (np.arange(COLUMNS)[:, None], seen_at), strength)
+    blur = np.exp(-0.5 * ((_OFFSETS - _OFFSETS[:, None]) / rng.uniform(0.5, 2.2)) ** 2)
+    spread = (paths @ (blur / blur.sum(axis=1, keepdims=True))).astype(np.float32)
+    power = (10 ** (level_db / 10) * (level_db > ECHO_DB)) @ spread
+    if rng.random() < 0.5:  # and in time
+        kept, fresh = rng.uniform(0.2, 0.5), power.copy()
+        power[1:] += kept * fresh[:-1]
+        power[2:] += kept**2 * fresh[:-2]
+        power *= 1 - 0.8 * kept
+    speckle_db = np.minimum(power, 1) * (_some_noise_db(len(power), rng) - NOISE_MEAN_DB)
+    return np.maximum(10 * np.log10(power + 1) + speckle_db, np.minimum(level_db, ECHO_DB))
+
+
 def _at_an_angle(level_db: Floats, rng: Rng) -> Floats:
     places = (_OFFSETS / rng.uniform(0.8, 1.15) + TOP_COLUMN).clip(0, COLUMNS - 1.001)
     below, share = places.astype(int), (places % 1).astype(np.float32)
@@ -74,13 +102,17 @@ def _faded(level_db: Floats, rng: Rng) -> Floats:
     """Stronger and weaker by turns, as through a beam's edge. Noise fills what fades away."""
     gain_db = FADING_DB * _curve(len(level_db), rng.uniform(0.7, 3) * _FRAMES_PER_S, rng)[:, None]
     gain_db = gain_db + TILT_DB * _curve(COLUMNS, 8, rng)
-    noise_db = _noise_db().take(np.arange(len(level_db)) + rng.integers(1 << 16), 0, mode="wrap")
+    noise_db = _some_noise_db(len(level_db), rng)
     echo = ((level_db - NOISE_TOP_DB / 2) / NOISE_TOP_DB).clip(0, 1)
     return np.maximum(level_db + gain_db * echo, np.minimum(level_db, noise_db))
 
 
 def _narrowed(level_db: Floats, rng: Rng) -> Floats:
     return np.asarray(level_db * (np.abs(_OFFSETS) <= rng.integers(19, TOP_COLUMN)))
+
+
+def _some_noise_db(frames: int, rng: Rng) -> Floats:
+    return _noise_db().take(np.arange(frames) + rng.integers(1 << 16), 0, mode="wrap")
 
 
 @functools.cache
@@ -90,6 +122,7 @@ def _noise_db() -> Floats:
 
 
 _CHANGES = {
+    "scatter": _scattered,
     "angle": _at_an_angle,
     "smear": _smeared,
     "mirror": _mirrored,

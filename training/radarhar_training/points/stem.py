@@ -8,7 +8,7 @@ from keras import ops
 
 from radarhar.frontend.points import cloud
 from radarhar_training.points.dual_channel import CHANNELS, DualChannel
-from radarhar_training.recurrent import Tensor
+from radarhar_training.recurrent import State, Tensor
 
 GRID = (3, 3, 6)
 # The voxels span a fixed box round the person: scaling each cloud to fit would hide its height.
@@ -17,7 +17,7 @@ OLD_WEIGHT = 0.12  # of the oldest points, beside a fresh one
 
 
 class PointStem(keras.layers.Layer):  # type: ignore[misc]
-    width = 96
+    width, state_width = 96, 0
 
     def __init__(self, channels: Sequence[str] = CHANNELS) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class PointStem(keras.layers.Layer):  # type: ignore[misc]
         )
         self.norm = keras.layers.LayerNormalization(center=False, scale=False)
 
-    def call(self, features: Tensor) -> Tensor:
+    def call(self, features: Tensor, state: Tensor) -> tuple[Tensor, State]:
         batch, steps = features.shape[:2]
         rows = ops.reshape(ops.cast(features, "float32"), (batch * steps, *cloud.SHAPE))
         points, track = rows[:, : cloud.POINTS], rows[:, cloud.POINTS] / 32
@@ -46,4 +46,4 @@ class PointStem(keras.layers.Layer):  # type: ignore[misc]
         pace = ops.sqrt(across * across + along * along)[:, None]
         pooled = self.block(place, values, echo, weight)
         hidden = self.dense(ops.concatenate([pooled, track, amount, 2 * pace], axis=1))
-        return ops.reshape(self.norm(hidden), (batch, steps, -1))
+        return ops.reshape(self.norm(hidden), (batch, steps, -1)), []
