@@ -1,15 +1,11 @@
 """The shipped model, through the commands that a user types. The scene is simulated."""
 
-import numpy as np
-
 from radarhar.recordings.iq import write_wav
-from radarhar.simulator.doppler import Site
-from radarhar.simulator.scenes import visit
+from signals import visit
 
 
 def test_a_recording_goes_through_emulate_and_run_to_mosquitto(tmp_path, broker, radarhar):
-    rng = np.random.default_rng(1)
-    write_wav(tmp_path / "visit.wav", Site().render(visit(rng), rng), simulated=True)
+    write_wav(tmp_path / "visit.wav", visit()[1], simulated=True)
     heard = broker.subscribe()
     link = tmp_path / "radar"
     (tmp_path / "a.toml").write_text(f"name = 'test'\nport = '{link}'\nsimulated = true\n")
