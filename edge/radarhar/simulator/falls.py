@@ -127,10 +127,10 @@ def fall(actor: Actor, kind: str) -> None:
     u = actor.rng.uniform
     KINDS[kind](actor)
     actor.impact(kind)
-    if kind != "slump" and actor.rng.random() < REBOUND_SHARE:
-        _rebound(actor)
-    if kind != "slump":  # the limbs settle, often by little
-        size = actor.rng.random() ** 2
+    if kind != "slump":
+        if actor.rng.random() < REBOUND_SHARE:
+            _rebound(actor)
+        size = actor.rng.random() ** 2  # the limbs settle, often by little
         settled = {"knee_l": u(0, 70), "knee_r": u(0, 70), "twist": u(-25, 25), "nod": u(-15, 25)}
         settled |= {"elbow_l": u(0, 60), "hip_r": u(0, 35)}
         targets = {name: actor[name] + size * (to - actor[name]) for name, to in settled.items()}
