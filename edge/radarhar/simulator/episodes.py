@@ -112,7 +112,7 @@ def sit_down(actor: Actor) -> None:
     u = actor.rng.uniform
     seat = u(72, 100)
     actor.move("sit_down", u(0.8, 1.2), spine=u(20, 50), hip=30, knee=42, arm=u(-20, 40))
-    if actor.rng.random() < 0.25:  # hard, as into a sofa: a little past the fastest motion capture
+    if actor.rng.random() < 0.25:  # hard, as into a sofa, which cushions it
         seconds = u(0.5, 0.75) * actor.person.pace
         actor.move("sit_down", seconds, hip=seat, knee=u(75, 100), spine=u(5, 30))
     else:

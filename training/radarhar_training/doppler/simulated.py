@@ -93,7 +93,7 @@ def _scene(library: Library, rng: Rng) -> tuple[Site, Motion, int]:
 def _through_a_wall(motion: Motion, rng: Rng) -> Floats:
     """The echo's gain, sample by sample, where part of the floor lies beyond a doorway.
 
-    Without this, a walk that fades out is nearly always a fall.
+    Without this, the network takes some walks that fade out for falls.
     """
     bearing = rng.uniform(0, np.pi)
     across_m = motion.position_m[:, PELVIS, :2] @ [np.cos(bearing), np.sin(bearing)]
